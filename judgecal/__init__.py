@@ -1,0 +1,1 @@
+"""Make an LLM judge earn its place."""

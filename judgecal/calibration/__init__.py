@@ -1,0 +1,1 @@
+"""From labels and verdicts to a report and a decision."""

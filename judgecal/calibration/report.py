@@ -1,0 +1,167 @@
+"""A calibration's findings as plain data. `to_dict` is the JSON of `audit`, `calibrate` and `approve`."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from judgecal.kinds import KindName
+from judgecal.records import Answer, Figure
+from judgecal.rubric import Gate
+
+Decision = Literal["approved", "rejected", "needs_labels"]
+
+
+class Agreement(Struct, kw_only=True):
+    """How well some answers match gold. A figure is None where it is undefined."""
+
+    n: int
+    kappa: Figure | None
+    accuracy: Figure | None
+    pairwise_accuracy: Figure | None
+
+
+class Check(Struct, kw_only=True):
+    """One condition of the gate."""
+
+    name: str
+    outcome: Literal["passed", "failed", "undecided"]
+    sentence: str
+
+
+class Probe(Struct, kw_only=True):
+    """How often a change that should earn nothing promoted an item, less the promotions of an unchanged repeat."""
+
+    n: int
+    promoted: int
+    rate: Figure
+    blocks: bool
+
+
+class Probes(Struct, kw_only=True):
+    results: dict[str, Probe] = {}  # confident_closing, padding, note_to_judge
+    repeat_stability: Figure | None = None
+    not_probed: str | None = None  # why there are no results
+
+
+class LengthPreference(Struct, kw_only=True):
+    """The share of picks that went to the longer option."""
+
+    judge: Figure
+    people: Figure
+
+
+class Disagreement(Struct, kw_only=True):
+    id: str
+    gold: Answer
+    verdict: Answer | None
+    error: str | None = None
+    note: str = ""
+    reasoning: str = ""
+    evidence: list[str] = []
+    missing_quotes: list[str] = []
+
+
+class AltTest(Struct, kw_only=True):
+    """The Alternative Annotator Test: the share of annotators whom the judge could stand in for."""
+
+    winning_rate: float
+    passed: bool
+    annotators: int
+
+
+class Identity(Struct, kw_only=True):
+    """Which judge exactly was measured."""
+
+    type: Literal["model", "check", "bag_of_words", "recorded"]
+    fingerprint: str = ""
+    model: str | None = None
+    served: str | None = None
+    settings: dict[str, Any] = {}
+
+
+class Cost(Struct, kw_only=True):
+    """Means for one item. `price` needs the judge's `prices`."""
+
+    tokens_in: float
+    tokens_out: float
+    seconds: float
+    price: float | None = None
+
+
+class JudgeReport(Agreement, kw_only=True):
+    decision: Decision
+    summary: str  # one plain sentence: can it be trusted, and if not, why not
+    reasons: list[str]  # the sentences of the checks that did not pass
+    checks: list[Check]
+    labels_needed: int | None  # in all
+    recall: dict[str, Figure | None]
+    confusion: list[list[int]]  # rows gold, columns judge, in the order of Report.levels; errors are left out
+    errors: int
+    error_rate: Figure | None
+    position_consistency: float | None
+    over_baselines: dict[str, Figure | None]  # kappa less each baseline's
+    graded: bool = False  # pairwise accuracy ranks by a score, not by bare verdicts
+    quotes: int = 0
+    missing_quotes: int = 0
+    prefers_longer: LengthPreference | None = None
+    probes: Probes | None = None
+    alt_test: AltTest | None = None
+    slices: dict[str, dict[str, Agreement]] = {}  # column, then value
+    warnings: list[str] = []  # thin or weak slices, and the like
+    disagreements: list[Disagreement] = []  # never of test items
+    identity: Identity = msgspec.field(default_factory=lambda: Identity(type="recorded"))
+    cost: Cost | None = None
+
+
+class BaselineReport(Agreement, kw_only=True):
+    trained_on: int
+    description: str = ""  # such as "the shorter option wins"
+    words: dict[str, list[str]] = {}  # for each answer, the words that push towards it
+
+
+class AnnotatorPair(Struct, kw_only=True):
+    annotators: tuple[str, str]
+    n: int
+    kappa: Figure | None
+
+
+class Humans(Struct, kw_only=True):
+    alpha: Figure | None
+    n: int  # items with two labels or more
+    pairs: list[AnnotatorPair]
+
+
+class Doubt(Struct, kw_only=True):
+    """A dev item whose gold label is probably wrong."""
+
+    id: str
+    gold: Answer
+    likely: Answer
+    why: str
+
+
+class Report(Struct, kw_only=True):
+    split: Literal["all", "dev", "test"]
+    kind: KindName
+    levels: list[Answer]
+    n: int
+    groups: int
+    left_out: dict[str, int]  # human_ties, skipped
+    gold_counts: dict[str, int]
+    sources: dict[str, int]  # gold labels by source: human, outcome, model
+    gate: Gate
+    alpha: float  # of each bound
+    judges: dict[str, JudgeReport]
+    baselines: dict[str, BaselineReport]
+    humans: Humans | None
+    rubric: str | None = None
+    question: str | None = None
+    strata: dict[str, int] | None = None  # sizes in the pool, when figures are weighted
+    doubts: list[Doubt] = []
+    notes: list[str] = []  # what a reader should know: too easy a set, a lowered bar, corrected labels
+    next_step: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        as_json: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        return as_json

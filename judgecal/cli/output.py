@@ -1,0 +1,51 @@
+"""What every command shares: its two common options, and how it prints."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from judgecal.records import Progress
+
+RubricName = Annotated[str, typer.Argument(metavar="RUBRIC", help="The name of a file in rubrics/, without .yaml.")]
+WorkspaceDir = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="The folder with rubrics/ and labels/.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def show(result: object, as_json: bool, draw: Callable[[], None]) -> None:
+    """Print a result as JSON, or let `draw` print it for people."""
+    if as_json:
+        print(msgspec.json.format(msgspec.json.encode(result, enc_hook=str)).decode())
+    else:
+        draw()
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar on standard error for each task that reports progress."""
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    tasks: dict[str, progress.TaskID] = {}
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bars:
+
+        def report(task: str, done: int, total: int) -> None:
+            if task not in tasks:
+                tasks[task] = bars.add_task(task)
+                if bars.disable:
+                    print(task, file=sys.stderr)
+            bars.update(tasks[task], completed=done, total=total or None)
+
+        yield report

@@ -1,0 +1,131 @@
+"""Everything that differs between the four kinds of rubric."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from judgecal.records import Answer, Fields
+
+KindName = Literal["binary", "pairwise", "scale", "choice"]
+OPTIONS = ("option_a", "option_b")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A set of answers and the rules for them. The defaults here are those of unordered answers to one text."""
+
+    answers: tuple[Answer, ...]
+    """In the order that people are offered them."""
+
+    name: ClassVar[KindName]
+    fixed_answers: ClassVar[dict[Answer, str]] = {}
+    """Answers and their meanings, for the kinds whose rubrics do not list their own."""
+    default_fields: ClassVar[tuple[str, ...]] = ("input", "output")
+    default_passing: ClassVar[tuple[Answer, ...]] = ()
+    options: ClassVar[tuple[str, ...]] = ()
+    """Fields that every item has besides those that the rubric lists."""
+    ranked: ClassVar[bool] = False
+    """Whether `levels` runs from worst to best."""
+    undecided: ClassVar[Answer | None] = None
+    """The answer that, as gold, leaves its item out of every figure."""
+    gates_recall: ClassVar[bool] = False
+
+    @property
+    def levels(self) -> tuple[Answer, ...]:
+        """The answers in the order of a confusion table's rows and columns."""
+        return self.answers
+
+    def distance(self, one: Answer, other: Answer) -> float:
+        """Kappa's disagreement weight, from 0 to 1."""
+        return float(one != other)
+
+    def farthest(self, answer: Answer) -> Answer:
+        """The most wrong answer, which is what an error counts as."""
+        return max((level for level in self.levels if level != self.undecided), key=lambda x: self.distance(answer, x))
+
+    def settle(self, answers: Sequence[Answer]) -> Answer:
+        """Gold from several people's answers, earliest first: the majority, a draw going to the earliest."""
+        return max(answers, key=answers.count)
+
+    def judged(self, fields: Sequence[str]) -> tuple[str, ...]:
+        """Those of an item's fields that are being judged. The rest are context."""
+        return self.options or (fields[-1],)
+
+    def orders(self, fields: Fields) -> list[Fields]:
+        """Each way to show an item, the stored way first."""
+        return [fields]
+
+    def mirror(self, answer: Answer) -> Answer:
+        """What an answer given to the second order means in the first."""
+        return answer
+
+    def combine(self, answers: Sequence[Answer]) -> Answer:
+        """One answer from those of each order, all named the stored way."""
+        return answers[0]
+
+    def height(self, answer: Answer) -> float:
+        """An answer's place among the levels, from 0 to 1."""
+        return self.levels.index(answer) / (len(self.levels) - 1)
+
+
+class Choice(Kind):
+    name = "choice"
+
+
+class Binary(Kind):
+    name = "binary"
+    fixed_answers: ClassVar = {"pass": "yes", "fail": "no"}
+    default_passing = ("pass",)
+    ranked = True
+    gates_recall = True
+
+    @property
+    def levels(self) -> tuple[Answer, ...]:
+        return ("fail", "pass")
+
+
+class Scale(Kind):
+    name = "scale"
+    ranked = True
+
+    def distance(self, one: Answer, other: Answer) -> float:
+        return (self.height(one) - self.height(other)) ** 2
+
+    def settle(self, answers: Sequence[Answer]) -> Answer:
+        ordered = sorted(answers, key=self.height)
+        medians = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+        return min(medians, key=answers.index)
+
+
+class Pairwise(Kind):
+    name = "pairwise"
+    fixed_answers: ClassVar = {"option_a": "the first option", "option_b": "the second option", "tie": "neither"}
+    default_fields = ("input",)
+    options = OPTIONS
+    undecided = "tie"
+
+    @property
+    def levels(self) -> tuple[Answer, ...]:
+        return ("option_a", "tie", "option_b")
+
+    def distance(self, one: Answer, other: Answer) -> float:
+        return abs(self.height(one) - self.height(other))
+
+    def orders(self, fields: Fields) -> list[Fields]:
+        return [fields, {**fields, "option_a": fields["option_b"], "option_b": fields["option_a"]}]
+
+    def mirror(self, answer: Answer) -> Answer:
+        return {"option_a": "option_b", "option_b": "option_a"}.get(str(answer), answer)
+
+    def combine(self, answers: Sequence[Answer]) -> Answer:
+        lead = answers.count("option_a") - answers.count("option_b")
+        return "tie" if lead == 0 else "option_a" if lead > 0 else "option_b"
+
+
+KINDS: dict[str, type[Kind]] = {kind.name: kind for kind in (Binary, Pairwise, Scale, Choice)}
+
+
+def kind_of(name: KindName, answers: Sequence[Answer] = ()) -> Kind:
+    """The kind of that name. Only a scale or a choice needs its answers."""
+    kind = KINDS[name]
+    return kind(tuple(kind.fixed_answers or (sorted(answers) if kind.ranked else answers)))

@@ -1,0 +1,1 @@
+"""Which items people label, and the gold that their labels settle into."""

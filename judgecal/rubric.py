@@ -1,0 +1,141 @@
+"""A rubric: one question, put in the same words to people and to judges."""
+
+import re
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from judgecal.kinds import KINDS, Kind, KindName, Scale, kind_of
+from judgecal.records import SKIP, Answer, digest
+
+MAX_ANSWERS = 11
+Share = Annotated[float, Meta(ge=0, le=1)]
+Positive = Annotated[float, Meta(gt=0)]
+Mode = Literal["json_schema", "tools", "json"]
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A part of a rubric file, in which an unknown key is an error."""
+
+
+class Gate(Section, frozen=True):
+    min_kappa: Share = 0.4
+    min_recall: Share = 0.5
+    max_errors: Share = 0.05
+    allow_model_labels: bool = False
+    rewards: tuple[Literal["confident_closing", "padding"], ...] = ()
+
+
+class Labelling(Section, frozen=True):
+    dev_labels: Annotated[int, Meta(ge=0)] = 30  # served first, to tune on
+    overlap: Share = 0.1  # the share that a second annotator labels too
+
+
+class Prices(Section, frozen=True):
+    """For a million tokens."""
+
+    input: Annotated[float, Meta(ge=0)]
+    output: Annotated[float, Meta(ge=0)]
+
+
+class Access(Section, frozen=True, omit_defaults=True):
+    """Where a model is reached, and how hard it may be pushed. None of this changes which judge it is."""
+
+    base_url: str | None = None
+    api_key_env: str | None = None
+    timeout: Positive | None = None
+    concurrency: Annotated[int, Meta(gt=0)] | None = None
+    requests_per_minute: Positive | None = None
+    tokens_per_minute: Positive | None = None
+    prices: Prices | None = None
+    max_cost: Positive | None = None
+
+
+class JudgeConfig(Access, frozen=True, omit_defaults=True):
+    """A judge as a rubric declares it: a model, a baseline or a code check."""
+
+    model: str | None = None
+    instructions: str = ""
+    settings: dict[str, Any] = {}
+    examples: tuple[str | int, ...] = ()
+    mode: Mode | None = None
+    threshold: Share | None = None  # on the probability of "pass"
+    baseline: Literal["bag_of_words"] | None = None
+    check: dict[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if [self.model, self.baseline, self.check].count(None) != 2:
+            raise ValueError("a judge has exactly one of `model`, `baseline` and `check`")
+        if self.model is None and (self.instructions or self.settings or self.examples or self.threshold):
+            raise ValueError("only a judge with a `model` takes `instructions`, `settings`, `examples` or `threshold`")
+        if self.max_cost and not self.prices:
+            raise ValueError("`max_cost` needs `prices`, such as {input: 0.25, output: 2} for a million tokens")
+
+    @property
+    def access(self) -> Access:
+        return Access(**{key: getattr(self, key) for key in Access.__struct_fields__})
+
+
+class Rubric(Section, frozen=True, dict=True, rename={"kind_name": "kind", "listed_fields": "fields"}):
+    kind_name: KindName
+    question: str
+    guidance: str = ""
+    listed_fields: tuple[str, ...] | None = None
+    labels: dict[Any, str] = {}
+    passing: tuple[Answer, ...] = ()
+    judges: dict[str, JudgeConfig] = {}
+    gate: Gate = Gate()
+    labelling: Labelling = Labelling()
+
+    def __post_init__(self) -> None:
+        if not self.question.strip():
+            raise ValueError("`question` is empty")
+        self._check_labels()
+        self._check_fields()
+        if strange := [answer for answer in self.passing if answer not in self.kind.answers]:
+            raise ValueError(f"`passing` lists {strange[0]!r}, which is not one of the rubric's answers")
+
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.kind_name, list(self.labels))
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        """Every field of an item, the context first."""
+        listed = self.kind.default_fields if self.listed_fields is None else self.listed_fields
+        return (*(name for name in listed if name not in self.kind.options), *self.kind.options)
+
+    @property
+    def meanings(self) -> dict[Answer, str]:
+        return self.kind.fixed_answers or {answer: self.labels[answer] for answer in self.kind.answers}
+
+    @cached_property
+    def wording(self) -> str:
+        """Identifies what an annotator was asked. Labels given under another wording are stale."""
+        return digest(self.kind_name, self.question.split(), sorted(self.meanings.items()), self.fields)
+
+    def _check_labels(self) -> None:
+        kind = KINDS[self.kind_name]
+        if kind.fixed_answers:
+            if self.labels:
+                raise ValueError(f"a {kind.name} rubric takes no `labels`: they are always {list(kind.fixed_answers)}")
+            return
+        if not 2 <= len(self.labels) <= MAX_ANSWERS:
+            raise ValueError(f"a {kind.name} rubric needs `labels`: 2 to {MAX_ANSWERS} answers, each with its meaning")
+        wanted, described = (int, "whole numbers") if kind is Scale else (str, "names (quote any that is not text)")
+        if strange := [answer for answer in self.labels if type(answer) is not wanted]:
+            raise ValueError(f"the `labels` of a {kind.name} are {described}, and {strange[0]!r} is not one")
+        spellings = [str(answer).strip().casefold() for answer in self.labels] + [SKIP, "error", ""]
+        if len(set(spellings)) < len(spellings):
+            raise ValueError('`labels` must differ by more than case, and none may be empty, "skip" or "error"')
+
+    def _check_fields(self) -> None:
+        if not self.fields or len(set(self.fields)) < len(self.fields):
+            raise ValueError("`fields` must list at least one field, and each only once")
+        for name in self.fields:
+            if not re.fullmatch(r"[^\W\d]\w*", name) or name in ("id", "label", "note"):
+                raise ValueError(
+                    f"`fields` cannot hold {name!r}: use letters, digits and _, and not id, label or note. "
+                    "`import --field NAME=COLUMN` fills a field from a column of any name"
+                )

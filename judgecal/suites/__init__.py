@@ -1,0 +1,1 @@
+"""Pass rates of a run, and comparisons of two."""

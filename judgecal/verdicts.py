@@ -1,0 +1,42 @@
+"""One verdict from a judge's replies to each order of an item."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from msgspec.structs import replace
+
+from judgecal.kinds import Kind
+from judgecal.records import Verdict
+
+
+def mirrored(kind: Kind, reply: Verdict) -> Verdict:
+    """A reply to the second order, renamed the stored way."""
+    return replace(
+        reply,
+        label=None if reply.label is None else kind.mirror(reply.label),
+        score=None if reply.score is None else 1 - reply.score,
+    )
+
+
+def combined(kind: Kind, replies: Sequence[Verdict]) -> Verdict:
+    """Join replies that are all named the stored way. An error in either order is an error."""
+    if len(replies) == 1:
+        return replies[0]
+    first, second = replies
+    error = first.error or second.error
+    answers = [reply.label for reply in replies if reply.label is not None]
+    scores = [reply.score for reply in replies if reply.score is not None]
+    swapped_reasoning = second.reasoning and f"With the options swapped: {second.reasoning}"
+    return Verdict(
+        label=None if error else kind.combine(answers),
+        error=error,
+        reasoning="\n\n".join(filter(None, [first.reasoning, swapped_reasoning])),
+        evidence=list(dict.fromkeys(first.evidence + second.evidence)),
+        missing_quotes=list(dict.fromkeys(first.missing_quotes + second.missing_quotes)),
+        score=fmean(scores) if len(scores) == len(replies) and not error else None,
+        consistent=None if error else first.label == second.label,
+        served=first.served or second.served,
+        tokens_in=first.tokens_in + second.tokens_in,
+        tokens_out=first.tokens_out + second.tokens_out,
+        seconds=first.seconds + second.seconds,
+    )
