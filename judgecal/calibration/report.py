@@ -97,6 +97,7 @@ class JudgeReport(Agreement, kw_only=True):
     labels_needed: int | None  # in all
     recall: dict[str, Figure | None]
     confusion: list[list[int]]  # rows gold, columns judge, in the order of Report.levels; errors are left out
+    counts: dict[str, list[list[float]]]  # the table that the gate used, for each stratum ("all" if none)
     errors: int
     error_rate: Figure | None
     position_consistency: float | None

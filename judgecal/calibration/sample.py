@@ -23,3 +23,14 @@ class Sample:
     stratum_sizes: Mapping[str, int] = field(default_factory=dict)
     training: Sequence[tuple[Item, Answer]] = ()
     """More labelled items that the baselines may learn from: the dev labels, when the items are test."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    """A baseline's out-of-fold answers, one for each item of a sample, skipped and tied ones included."""
+
+    answers: Sequence[Answer]
+    scores: Sequence[float] | None = None
+    trained_on: int = 0
+    description: str = ""
+    words: dict[str, list[str]] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""The .judge.json file, and the judge that it describes."""

@@ -1,0 +1,80 @@
+"""The .judge.json file: all that a runner needs, sealed by a fingerprint."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judgecal.errors import BadInput, NotApproved
+from judgecal.files import write_file
+from judgecal.judges.definition import Definition
+from judgecal.records import Answer, Figure, digest
+from judgecal.rubric import Access, Gate
+
+SUFFIX = ".judge.json"
+
+
+class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What the gate saw when it said yes."""
+
+    approved_at: str
+    n: int
+    kappa: Figure | None
+    accuracy: Figure | None
+    pairwise_accuracy: Figure | None
+    recall: dict[str, Figure | None]
+    errors: int
+    baseline_kappas: dict[str, Figure | None]
+    levels: list[Answer]
+    counts: dict[str, list[list[float]]]  # for each stratum ("all" if none): rows gold, columns judge
+    stratum_sizes: dict[str, int] | None
+    sources: dict[str, int]
+    checks: list[str]
+    notes: list[str]
+
+
+class JudgeFile(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    format: Literal[1]
+    rubric: str
+    judge: str
+    question: str
+    fingerprint: str = ""
+    # These say where and how fast to call, so a runner may change them without breaking the seal.
+    base_url: str | None = None
+    api_key_env: str | None = None
+    limits: Access = Access()
+    served: str | None
+    passing: tuple[Answer, ...]
+    gate: Gate
+    evidence: Evidence
+    definition: Definition
+
+    @property
+    def access(self) -> Access:
+        return replace(self.limits, base_url=self.base_url, api_key_env=self.api_key_env)
+
+    def reached_by(self, access: Access) -> "JudgeFile":
+        limits = replace(access, base_url=None, api_key_env=None)
+        return replace(self, base_url=access.base_url, api_key_env=access.api_key_env, limits=limits)
+
+    def sealed(self) -> "JudgeFile":
+        return replace(self, fingerprint=digest(replace(self.reached_by(Access()), fingerprint="")))
+
+    def write(self, folder: Path) -> Path:
+        path = folder / f"{self.rubric}{SUFFIX}"
+        write_file(path, msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+        return path
+
+
+def read_judge_file(path: Path) -> JudgeFile:
+    try:
+        file = msgspec.json.decode(path.read_bytes(), type=JudgeFile)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise NotApproved(f"{path} is not a judge as judgecal exports it ({error}). Export it again.") from None
+    if file.sealed().fingerprint != file.fingerprint:
+        raise NotApproved(f"{path} was edited after its approval. Only base_url, api_key_env and limits may change.")
+    return file
