@@ -1,0 +1,39 @@
+"""How numbers and names are written, the same in the terminal, in charts and on pages."""
+
+from judgecal.records import Figure
+
+UNDEFINED = "n/a"
+
+
+def number(value: float | None, *, signed: bool = False) -> str:
+    return UNDEFINED if value is None else format(value, "+z.2f" if signed else "z.2f")
+
+
+def percent(share: float | None, *, signed: bool = False) -> str:
+    """A whole percentage, with a decimal where rounding would claim none or all."""
+    if share is None:
+        return UNDEFINED
+    decimals = int(0 < abs(share) < 0.005 or 0.995 <= share < 1)
+    return format(share, f"{'+' * signed}z.{decimals}%")
+
+
+def bounds(measured: Figure | None, *, share: bool = False) -> str:
+    write = percent if share else number
+    return "" if measured is None else f"[{write(measured.low)}, {write(measured.high)}]"
+
+
+def figure(measured: Figure | None, *, share: bool = False) -> str:
+    """`0.69 [0.61, 0.76]`, or for a share `84% [80%, 88%]`."""
+    if measured is None:
+        return UNDEFINED
+    return f"{(percent if share else number)(measured.value)} {bounds(measured, share=share)}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def shortened(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
