@@ -1,0 +1,33 @@
+"""`judgecal export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from judgecal.cli.output import AsJson, RubricName, WorkspaceDir, show
+from judgecal.runners import export as exporting
+
+
+def export(
+    rubric: RubricName,
+    to: Annotated[str, typer.Option(metavar="RUNNER", help=f"One of {', '.join(exporting.RUNNERS)}.")] = "python",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")] = Path("evals"),
+    workspace: WorkspaceDir = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Write the approved judge, and an example that runs it in your eval runner."""
+    from judgecal.workspace import Workspace
+
+    file = Workspace(workspace).approved(rubric)
+    judge_path, *examples = exporting.export(file, to, out)
+    kept = [path for path in examples if exporting.edited(path)]
+    install, command = exporting.RUNNERS[to].install, exporting.command(to, examples[0])
+
+    def draw() -> None:
+        for path in (judge_path, *examples):
+            print(f"Kept {path}, which has been edited." if path in kept else f"Wrote {path}")
+        print("Run it:", *filter(None, [install, command]), sep="\n  ")
+
+    result = {"judge": file.fingerprint, "files": [judge_path, *examples], "kept": kept, "command": command}
+    show(result, as_json, draw)
