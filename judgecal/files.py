@@ -30,3 +30,11 @@ def bundled(name: str) -> Path:
     """The folder `app`, `rubrics` or `labels`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent
     return (package / "_bundled" if (package / "_bundled").is_dir() else package.parent) / name
+
+
+def scratch_folder(workspace: Path) -> Path:
+    """Where a workspace keeps locks and caches. Git ignores it, and deleting it loses no label."""
+    folder = workspace / ".judgecal"
+    if not (folder / ".gitignore").exists():
+        write_file(folder / ".gitignore", "*\n")
+    return folder

@@ -67,6 +67,10 @@ class Kind:
         """An answer's place among the levels, from 0 to 1."""
         return self.levels.index(answer) / (len(self.levels) - 1)
 
+    def merit(self, answer: Answer, field: str) -> float | None:
+        """How highly an answer rates one judged field, from 0 to 1. None where answers are not better or worse."""
+        return self.height(answer) if self.ranked else None
+
 
 class Choice(Kind):
     name = "choice"
@@ -110,6 +114,9 @@ class Pairwise(Kind):
 
     def distance(self, one: Answer, other: Answer) -> float:
         return abs(self.height(one) - self.height(other))
+
+    def merit(self, answer: Answer, field: str) -> float | None:
+        return 1 - self.distance(answer, field)
 
     def orders(self, fields: Fields) -> list[Fields]:
         return [fields, {**fields, "option_a": fields["option_b"], "option_b": fields["option_a"]}]

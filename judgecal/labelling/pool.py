@@ -1,0 +1,121 @@
+"""A rubric's items: which are dev, which are test, and the order of the test queue."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from random import Random
+
+from judgecal.records import Fields, Split, chance, digest
+from judgecal.store.ledger import Exposed, History, Queued, Retired, Stratified
+from judgecal.store.lines import ItemLine, Part
+from judgecal.traces import as_text
+
+DEV_SHARE = 0.4
+
+
+def split_of(group: str) -> Split:
+    return "dev" if chance("split", group) < DEV_SHARE else "test"
+
+
+def content_of(fields: Fields) -> str:
+    """The same for duplicates: items that differ only in case, spacing or the order of their fields."""
+    return digest(sorted("".join(as_text(value).split()).casefold() for value in fields.values()))
+
+
+class Pool:
+    def __init__(self, lines: Iterable[ItemLine], history: History) -> None:
+        self._history = history
+        self.lines = _current(lines, history)
+        self.exposed = {group for event in (*history.of(Exposed), *history.of(Retired)) for group in event.groups}
+        self._moved = self.exposed.union(*(batch.to_dev for batch in history.imports.values()))
+
+    def part(self, item: str) -> Part:
+        line = self.lines[item]
+        return "dev" if line.split == "test" and line.group in self._moved else line.split
+
+    @cached_property
+    def _parts(self) -> dict[Part, list[ItemLine]]:
+        parts: dict[Part, list[ItemLine]] = {"dev": [], "test": [], "fresh": []}
+        for item, line in self.lines.items():
+            parts[self.part(item)].append(line)
+        return parts
+
+    @cached_property
+    def dev(self) -> list[str]:
+        """In an order that is as good as random, and the same in every clone."""
+        return [line.id for line in sorted(self._parts["dev"], key=lambda line: line.content + line.id)]
+
+    @cached_property
+    def fresh(self) -> list[str]:
+        """Sampled from graded runs, oldest first."""
+        batches = self._history.imports.values()
+        return [item for batch in batches if batch.fresh for item in batch.fresh.answers if item in self.lines]
+
+    @cached_property
+    def test(self) -> set[str]:
+        """The items that can count for the gate: no copy of a dev item, and no copy of another group's item."""
+        groups = dict.fromkeys((line.content for line in self._parts["dev"]), "")
+        return {line.id for line in self._parts["test"] if groups.setdefault(line.content, line.group) == line.group}
+
+    @property
+    def duplicates(self) -> int:
+        return len(self._parts["test"]) - len(self.test)
+
+    @cached_property
+    def strata(self) -> dict[str, str] | None:
+        """Each queued item's stratum, if the live test set is stratified."""
+        plans = [event for event in self._history.of(Stratified) if event.test_set == self._history.test_set]
+        return {item: stratum for item, stratum in plans[0].strata.items() if item in self.test} if plans else None
+
+    @property
+    def stratum_sizes(self) -> dict[str, int]:
+        return dict(Counter((self.strata or {}).values()))
+
+    @cached_property
+    def queue(self) -> list[str]:
+        """The test items in the order that they are labelled and counted."""
+        if self.strata is not None:
+            return list(self.strata)
+        parts = [*self._frozen, self.unfrozen]
+        heads = [item for part in parts for item in part.head if item in self._sampled]
+        order = dict.fromkeys(heads + [item for part in parts for item in part.tail])
+        return [item for item in order if item in self.test]
+
+    @cached_property
+    def unfrozen(self) -> Queued:
+        """The event that would fix the places of the test items that have none yet."""
+        test_set = self._history.test_set
+        if self.strata is not None:
+            return Queued(test_set=test_set, head=[], tail=[])
+        head = (self._sampled & self.test).difference(*(event.head for event in self._frozen))
+        tail = (self.test - self._sampled).difference(*(event.tail for event in self._frozen))
+        return Queued(test_set=test_set, head=_shuffled(head, test_set), tail=_shuffled(tail, test_set))
+
+    @cached_property
+    def _frozen(self) -> list[Queued]:
+        return [event for event in self._history.of(Queued) if event.test_set == self._history.test_set]
+
+    @cached_property
+    def _sampled(self) -> set[str]:
+        return {item for batch in self._history.imports.values() for item in batch.random_sample}
+
+
+def _shuffled(items: set[str], seed: int) -> list[str]:
+    order = sorted(items)
+    Random(seed).shuffle(order)
+    return order
+
+
+def _current(lines: Iterable[ItemLine], history: History) -> dict[str, ItemLine]:
+    """Each id's line. The earliest import fixes an item; a later one can only add columns to it."""
+    batches: dict[str, list[ItemLine]] = {batch: [] for batch in history.imports}
+    for line in lines:
+        if line.batch in batches:
+            batches[line.batch].append(line)
+    current: dict[str, ItemLine] = {}
+    for batch in batches.values():
+        for line in sorted(batch, key=lambda line: line.id):
+            first = current.setdefault(line.id, line)
+            if first is not line and (first.content, first.group) == (line.content, line.group):
+                current[line.id] = line
+    return current

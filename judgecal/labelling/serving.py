@@ -1,0 +1,103 @@
+"""Which item an annotator gets next, in the app and on sheets."""
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import count, islice, takewhile
+
+from judgecal.labelling.study import Study
+from judgecal.records import SKIP, Fields, Split, chance
+from judgecal.store.ledger import SheetSent
+from judgecal.store.lines import Showing, now
+
+SCREEN_HOLDS_FOR = timedelta(minutes=15)
+SHEET_HOLDS_FOR = timedelta(days=7)
+DEV_ONE_IN = 10  # once dev has enough; the odd dev item keeps an annotator from knowing the split
+SKIP_RETURNS_AFTER = 10  # labels
+
+
+def is_swapped(study: Study, annotator: str, item: str) -> bool:
+    """Whether this annotator sees this pair the other way round. It never changes, so going back is no surprise."""
+    return bool(study.rubric.kind.options) and chance("sides", annotator, item) < 0.5
+
+
+def shown_fields(study: Study, annotator: str, item: str) -> Fields:
+    return study.rubric.kind.orders(study.item(item).fields)[is_swapped(study, annotator, item)]
+
+
+def on_screens(study: Study) -> dict[str, Showing]:
+    """Each annotator's showing that is neither answered nor expired."""
+    since = now() - SCREEN_HOLDS_FOR
+    latest: dict[str, Showing] = {}
+    for showing in takewhile(lambda showing: showing.at > since, reversed(study.store.showings.read())):
+        latest.setdefault(showing.annotator, showing)
+    return {name: showing for name, showing in latest.items() if showing.token not in study.gold.served}
+
+
+def on_sheets(study: Study) -> set[str]:
+    returned = {batch.sheet for batch in study.history.imports.values()}
+    since = now() - SHEET_HOLDS_FOR
+    sheets = [sheet for sheet in study.history.of(SheetSent) if sheet.id not in returned and sheet.at > since]
+    return {item for sheet in sheets for item in sheet.items}
+
+
+def upcoming(study: Study, annotator: str, split: Split | None = None, first: Iterable[str] = ()) -> Iterator[str]:
+    """The items that this annotator should label, in order. `first` names dev items to put before the rest."""
+    gold, pool = study.gold, study.pool
+    taken = on_sheets(study) | {showing.item for name, showing in on_screens(study).items() if name != annotator}
+
+    def unlabelled(items: Iterable[str]) -> Iterator[str]:
+        return (item for item in items if not gold.by_people(item) and item not in taken)
+
+    overdue, recent = _skipped_once(study, annotator)
+    dev, test = unlabelled(pool.dev), unlabelled(pool.queue)
+    chosen = unlabelled(item for item in first if item in pool.lines and pool.part(item) == "dev")
+    if split == "dev":
+        sources = [chosen, dev]
+    elif split == "test":
+        sources = [overdue, test, recent]
+    else:
+        sources = [chosen, overdue, _second_opinions(study, annotator), unlabelled(pool.fresh)]
+        sources += [_mixed(study, dev, test), recent]
+    for source in sources:
+        for item in source:
+            if item not in taken:
+                taken.add(item)
+                yield item
+
+
+def _mixed(study: Study, dev: Iterator[str], test: Iterator[str]) -> Iterator[str]:
+    """Dev items until there are enough to tune on, then mostly the test queue."""
+    enough = study.rubric.labelling.dev_labels
+    labelled = (item for item in study.gold.answers if study.pool.part(item) == "dev")
+    have = len(list(islice((item for item in labelled if study.gold.answers[item] != SKIP), enough)))
+    yield from islice(dev, enough - have)
+    for turn in count(len(study.gold.answers) + 1):
+        usual, other = (test, dev) if turn % DEV_ONE_IN else (dev, test)
+        if (item := next(usual, None) or next(other, None)) is None:
+            return
+        yield item
+
+
+def _second_opinions(study: Study, annotator: str) -> Iterator[str]:
+    """The set share of a teammate's items that is labelled twice on purpose."""
+    for line in study.gold.served.values():
+        labels = study.gold.labels.get(line.item, [])
+        only_a_teammate = labels == [line] and line.annotator != annotator and line.answer != SKIP
+        if only_a_teammate and chance("overlap", line.item) < study.rubric.labelling.overlap:
+            yield line.item
+
+
+def _skipped_once(study: Study, annotator: str) -> tuple[Iterator[str], Iterator[str]]:
+    """Test items are served once more after a skip: those due now, and those that this annotator has just seen."""
+    gold = study.gold
+    own = (line.item for line in reversed(gold.served.values()) if line.annotator == annotator)
+    just_seen = set(islice(own, SKIP_RETURNS_AFTER))
+    skipped = [
+        line.item
+        for line in gold.served.values()
+        if line.answer == SKIP
+        and gold.answers.get(line.item) == SKIP
+        and line.item in study.pool.test
+        and len(gold.standing(line.item)) == 1
+    ]
+    return (item for item in skipped if item not in just_seen), (item for item in skipped if item in just_seen)

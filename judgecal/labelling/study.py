@@ -1,0 +1,120 @@
+"""A rubric together with its items, labels and ledger, as they are now."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import asdict
+
+from judgecal.errors import BadInput
+from judgecal.labelling.gold import Gold
+from judgecal.labelling.pool import Pool
+from judgecal.records import SKIP, Item, Label, digest
+from judgecal.rubric import Rubric
+from judgecal.store.folder import Store
+from judgecal.store.ledger import Event, History
+from judgecal.store.lines import LabelLine, new_token, now
+from judgecal.store.rubrics import read_rubric
+
+
+class Study:
+    """Catching up with the files costs only what was added to them, so a long-lived Study stays quick."""
+
+    rubric: Rubric
+    history: History
+    pool: Pool
+    gold: Gold
+
+    def __init__(self, root: Path, name: str) -> None:
+        self.name = name
+        self.path = root / "rubrics" / f"{name}.yaml"
+        self.store = Store(root, name)
+        self._rubric_text: bytes | None = None
+        self._events: tuple[list[Event], int] | None = None
+        self._gold_basis: object = None
+        self._taken: dict[Path, tuple[list[LabelLine], int]] = {}
+
+    def refresh(self) -> "Study":
+        with self.store.thread_lock:
+            if (text := self.path.read_bytes()) != self._rubric_text:
+                self.rubric, self._rubric_text = read_rubric(self.path), text
+            events = self.store.ledger.read()
+            if self._events is None or self._events[0] is not events or self._events[1] != len(events):
+                self.history = History(events)
+                self.pool = Pool(self.store.items.read(), self.history)
+                self._events = events, len(events)
+            self._refresh_gold()
+        return self
+
+    @contextmanager
+    def changing(self) -> Iterator["Study"]:
+        """Nobody else writes during the block, which starts from the latest state and leaves it up to date."""
+        with self.store.locked():
+            yield self.refresh()
+            self.refresh()
+
+    @property
+    def guidance(self) -> str:
+        """Identifies the guidance that labels are given under now."""
+        return digest(self.rubric.guidance.split())
+
+    def items(self, ids: Iterable[str]) -> list[Item]:
+        return [self.item(item) for item in ids]
+
+    def item(self, item: str) -> Item:
+        if item not in self.pool.lines:
+            raise BadInput(f'Rubric "{self.name}" has no item "{item}".')
+        return self.pool.lines[item].item(self.rubric.fields)
+
+    def labelled_dev(self) -> list[str]:
+        return [item for item in self.pool.dev if self.gold.answers.get(item, SKIP) != SKIP]
+
+    def counts_for_gate(self, item: str) -> bool:
+        return self.gold.by_people(item) or (self.rubric.gate.allow_model_labels and item in self.gold.answers)
+
+    def labelled_head(self) -> list[str]:
+        """The longest stretch from the head of the test queue with no gap. Only these labels count for the gate."""
+        return list(takewhile(self.counts_for_gate, self.pool.queue))
+
+    def freeze_queue(self) -> None:
+        with self.changing():
+            if self.pool.unfrozen.head or self.pool.unfrozen.tail:
+                self.store.record(self.pool.unfrozen)
+
+    def line(self, label: Label, **circumstances: Any) -> LabelLine:
+        """A label as it is stored. It comes after the item's other lines, even if a teammate's clock is ahead."""
+        times = [line.at + timedelta(microseconds=1) for line in self.gold.lines.get(label.item, ())]
+        circumstances["at"] = max([circumstances.get("at") or now(), *times])
+        usual = {"token": new_token(), "wording": self.rubric.wording}
+        if "content" not in circumstances:
+            usual["content"] = self.pool.lines[label.item].content
+        if "guidance" not in circumstances:
+            usual["guidance"] = self.guidance
+        return LabelLine(**asdict(label) | usual | circumstances)
+
+    def save(self, lines: Sequence[LabelLine]) -> None:
+        for annotator in {line.annotator for line in lines}:
+            self.store.labels.of(annotator).append(line for line in lines if line.annotator == annotator)
+
+    def _refresh_gold(self) -> None:
+        logs = self.store.labels.read()
+        kind, batches, items = self.rubric.kind, self.history.imports, self.pool.lines
+        wordings = self.history.wordings(self.rubric.wording)
+        basis = (kind, wordings, list(batches))
+        gold, taken = getattr(self, "gold", None), self._taken
+        if gold is None or basis != self._gold_basis or any(logs.get(p) is not old for p, (old, _) in taken.items()):
+            answers = {*kind.answers, SKIP}
+            gold, taken = Gold(kind, lambda line: line.wording in wordings and line.answer in answers), {}
+        gold.add(
+            line
+            for path, lines in logs.items()
+            for line in lines[taken[path][1] if path in taken else 0 :]
+            if (line.batch is None or line.batch in batches)
+            and line.item in items
+            and items[line.item].content == line.content
+        )
+        self.gold, self._gold_basis = gold, basis
+        self._taken = {path: (lines, len(lines)) for path, lines in logs.items()}

@@ -1,0 +1,183 @@
+"""The ledger: everything that has happened to a rubric's items, queue and judges."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+from msgspec import Raw, Struct, field
+
+from judgecal.records import Answer, Figure
+from judgecal.rubric import Gate
+from judgecal.store.lines import new_token, now
+
+
+class _Event(Struct, frozen=True, kw_only=True, tag_field="event", tag=str.lower):
+    id: str = field(default_factory=new_token)
+    at: datetime = field(default_factory=now)
+
+
+class FreshVerdicts(Struct, frozen=True):
+    """What an approved judge said, at work, of the items sampled from its run. None is an error."""
+
+    key: str
+    answers: dict[str, Answer | None]
+
+
+class Imported(_Event, frozen=True, kw_only=True):
+    """Commits a batch. Lines of a batch without this event are ignored, so an import is all or nothing."""
+
+    file: str
+    grouping: str | None = None
+    random_sample: list[str] = []  # the test items that it labelled
+    to_dev: list[str] = []  # groups
+    sheet: str | None = None
+    fresh: FreshVerdicts | None = None
+
+
+class Undone(_Event, frozen=True, kw_only=True):
+    batch: str
+
+
+class Confirmed(_Event, frozen=True, kw_only=True):
+    """Labels given under the `earlier` wordings hold for `wording` too."""
+
+    wording: str
+    earlier: list[str]
+
+
+class Exposed(_Event, frozen=True, kw_only=True):
+    """Groups that an import moved to dev have been tuned on, so no undo can make them test again."""
+
+    groups: list[str]
+
+
+class Queued(_Event, frozen=True, kw_only=True):
+    """Freezes the order of the test items that had no place yet."""
+
+    test_set: int
+    head: list[str]  # labelled as a random sample
+    tail: list[str]
+
+
+class Stratified(_Event, frozen=True, kw_only=True):
+    """Replaces a test set's queue. `strata` maps each id to its stratum, in the queue's order."""
+
+    test_set: int
+    judge: str
+    strata: dict[str, str]
+
+
+class Retired(_Event, frozen=True, kw_only=True):
+    test_set: int
+    groups: list[str]
+
+
+class SheetSent(_Event, frozen=True, kw_only=True):
+    annotator: str
+    items: list[str]
+    wording: str
+    guidance: str
+
+
+class Refreshed(_Event, frozen=True, kw_only=True):
+    """The judge of this fingerprint is asked afresh from here on, as a new judge."""
+
+    fingerprint: str
+
+
+class Calibrated(_Event, frozen=True, kw_only=True):
+    judge: str
+    key: str
+    kappa: Figure | None
+    decision: str
+    labels_needed: int | None
+
+
+class Looked(_Event, frozen=True, kw_only=True):
+    """One look of the gate, with all that it takes to decide it again."""
+
+    test_set: int
+    judge: str
+    key: str
+    served: str | None
+    nth_judge: int
+    gate: Gate
+    gold: dict[str, Answer]
+    strata: dict[str, str] | None
+    stratum_sizes: dict[str, int]
+    decision: Literal["approved", "rejected", "needs_labels"]
+    kappa: Figure | None
+    labels_needed: int | None
+    baselines: Raw
+    report: Raw
+
+
+class Approved(_Event, frozen=True, kw_only=True):
+    """Makes a look that passed the rubric's approval. `basis` is what the user had written of that judge."""
+
+    look: str
+    judge: str
+    basis: dict[str, Any]
+    fingerprint: str | None  # of the definition; a recorded judge has none
+
+
+class Withdrawn(_Event, frozen=True, kw_only=True):
+    """Fresh labels refuted the judge of this key."""
+
+    key: str
+    reason: str
+
+
+Event = (
+    Imported
+    | Undone
+    | Confirmed
+    | Exposed
+    | Queued
+    | Stratified
+    | Retired
+    | SheetSent
+    | Refreshed
+    | Calibrated
+    | Looked
+    | Approved
+    | Withdrawn
+)
+AnEvent = TypeVar("AnEvent", bound=_Event)
+
+
+class History:
+    """A ledger's events in order of time, whatever order a merge left their lines in."""
+
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.events = sorted({event.id: event for event in events}.values(), key=lambda event: (event.at, event.id))
+
+    def of(self, event_type: type[AnEvent]) -> list[AnEvent]:
+        return [event for event in self.events if isinstance(event, event_type)]
+
+    def last(self, event_type: type[AnEvent]) -> AnEvent | None:
+        return next(reversed(self.of(event_type)), None)
+
+    @cached_property
+    def imports(self) -> dict[str, Imported]:
+        """The batches that count."""
+        undone = {event.batch for event in self.of(Undone)}
+        return {event.id: event for event in self.of(Imported) if event.id not in undone}
+
+    @cached_property
+    def test_set(self) -> int:
+        return max((event.test_set for event in self.of(Retired)), default=0) + 1
+
+    def looks(self, test_set: int | None = None) -> list[Looked]:
+        """The looks at one test set, by default the live one."""
+        return [look for look in self.of(Looked) if look.test_set == (test_set or self.test_set)]
+
+    def nth_judge(self, key: str, served: str | None, test_set: int | None = None) -> int:
+        """A judge's place among those tried on a test set. Its name plays no part, so renaming gains nothing."""
+        tried = [(look.key, look.served) for look in self.looks(test_set)]
+        return list(dict.fromkeys([*tried, (key, served)])).index((key, served)) + 1
+
+    def wordings(self, wording: str) -> set[str]:
+        """The wordings whose labels hold for this one."""
+        return {wording}.union(*(event.earlier for event in self.of(Confirmed) if event.wording == wording))

@@ -1,0 +1,139 @@
+"""Append-only JSON Lines files that survive a crash and merge in git."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, BinaryIO, Generic, TypeVar
+
+import msgspec
+
+from judgecal.errors import BadInput
+from judgecal.records import digest
+
+FORMAT = 1
+_OPENING = b'{"format":%d,' % FORMAT
+_MARK_SIZE = 256
+Record = TypeVar("Record")
+
+
+class Log(Generic[Record]):
+    """One file of records. Reading again costs only the lines added since."""
+
+    def __init__(self, path: Path, record_type: Any) -> None:
+        self.path = path
+        self._decoder = msgspec.json.Decoder(record_type)
+        self._forget()
+
+    def read(self) -> list[Record]:
+        """Every record. The same list grows while the file only grows; a rewritten file gives a new list."""
+        try:
+            stat = self.path.stat()
+        except FileNotFoundError:
+            if self._offset:
+                self._forget()
+            return self._records
+        if (stamp := (stat.st_ino, stat.st_size, stat.st_mtime_ns)) != self._stamp:
+            with self.path.open("rb", buffering=2**20) as file:
+                grew = stamp[0] == self._stamp[0] and stamp[1] > self._stamp[1]
+                if self._offset and not (grew and self._mark == self._bytes_before_offset(file)):
+                    self._forget()
+                self._read_on(file)
+            self._stamp = stamp
+        return self._records
+
+    def append(self, records: Iterable[Record], *, sync: bool = True) -> None:
+        """With `sync`, the records are on the disk when this returns."""
+        is_new = not self.path.exists()
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("a+b", buffering=2**20) as file:
+            if file.tell():
+                file.seek(-1, os.SEEK_END)
+                if file.read(1) != b"\n":
+                    file.write(b"\n")  # so that a line torn by a crash does not take the next one with it
+            file.writelines(_OPENING + msgspec.json.encode(record)[1:] + b"\n" for record in records)
+            file.flush()
+            if sync:
+                os.fsync(file.fileno())
+        if sync and is_new:
+            _sync_folder(self.path.parent)
+
+    def _forget(self) -> None:
+        self._records: list[Record] = []
+        self._offset = self._lines = 0
+        self._stamp = (0, 0, 0)
+        self._mark = b""
+
+    def _bytes_before_offset(self, file: BinaryIO) -> bytes:
+        file.seek(max(0, self._offset - _MARK_SIZE))
+        return file.read(min(self._offset, _MARK_SIZE))
+
+    def _read_on(self, file: BinaryIO) -> None:
+        file.seek(self._offset)
+        try:
+            for line in file:
+                record, ended = self._decode(line), line.endswith(b"\n")
+                if record is not None:
+                    self._records.append(record)
+                elif not ended:
+                    break  # another process may still be writing it
+                self._offset += len(line)
+                self._lines += ended
+        except BadInput:
+            self._forget()
+            raise
+        self._mark = self._bytes_before_offset(file)
+
+    def _decode(self, line: bytes) -> Record | None:
+        """The record on a line, or None if the line is blank or torn."""
+        try:
+            if line.startswith(_OPENING) or msgspec.json.decode(line, type=dict).get("format") == FORMAT:
+                record: Record = self._decoder.decode(line)
+                return record
+            problem = f"it is not in format {FORMAT}. If a later judgecal wrote it, upgrade"
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            if _is_torn(line):
+                return None
+            problem = f"{error}. Restore the line from git, or mend it"
+        raise BadInput(f"{self.path}, line {self._lines + 1}: {problem}.")
+
+
+class Logs(Generic[Record]):
+    """A folder with one log for each writer, so that teammates seldom touch the same file."""
+
+    def __init__(self, folder: Path, record_type: Any) -> None:
+        self.folder = folder
+        self._record_type = record_type
+        self._logs: dict[Path, Log[Record]] = {}
+
+    def of(self, writer: str) -> Log[Record]:
+        """The digest keeps apart names that a file system, or the slug, would not."""
+        slug = re.sub(r"[^a-z0-9]+", "-", writer.lower()).strip("-")[:40]
+        return self._log(self.folder / f"{slug or 'named'}-{digest(writer)[:6]}.jsonl")
+
+    def read(self) -> dict[Path, list[Record]]:
+        return {path: self._log(path).read() for path in self.folder.glob("*.jsonl")}
+
+    def _log(self, path: Path) -> Log[Record]:
+        return self._logs.setdefault(path, Log(path, self._record_type))
+
+
+def _is_torn(line: bytes) -> bool:
+    """Whether a line is only the start of a record. Any other damage is reported, as it may hide a label."""
+    start = line.strip(b"\0\r\n\t ")
+    for ending in (b"", b"0"):  # a number may be cut after its sign or its point
+        try:
+            msgspec.json.decode(start + ending, type=msgspec.Raw)
+        except msgspec.DecodeError as error:
+            if "truncated" in str(error):
+                return True
+    return False
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

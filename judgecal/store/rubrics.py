@@ -1,0 +1,109 @@
+"""Reading and editing rubric files."""
+
+import io
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.scalarstring import LiteralScalarString
+
+from judgecal.errors import BadInput
+from judgecal.files import write_file
+from judgecal.rubric import JudgeConfig, Rubric
+
+MAX_BYTES = 1_000_000
+MAX_VALUES = 20_000
+
+
+def read_rubric(path: Path) -> Rubric:
+    if path.stat().st_size > MAX_BYTES:
+        raise BadInput(f"{path} is over {MAX_BYTES:,} bytes, the limit for a rubric.")
+    return parse_rubric(path.read_bytes(), path)
+
+
+def parse_rubric(text: str | bytes, path: Path) -> Rubric:
+    try:
+        data = YAML(typ="safe", pure=True).load(text)
+    except MarkedYAMLError as error:
+        hint = " Put text that holds a colon in quotes." if "mapping values" in str(error.problem) else ""
+        raise BadInput(f"{path}, line {error.problem_mark.line + 1}: {error.problem}.{hint}") from None
+    except (YAMLError, RecursionError, ValueError) as error:
+        raise BadInput(f"{path} cannot be read as UTF-8 YAML: {str(error).splitlines()[0]}.") from None
+    if not isinstance(data, dict):
+        raise BadInput(f"{path} must hold keys such as `kind` and `question`.")
+    _refuse_endless(data, path)
+    data = _as_meant(data)
+    if isinstance(judges := data.get("judges"), dict):
+        data["judges"] = {
+            str(name): _convert(_without_blanks(judge), JudgeConfig, f'{path}, judge "{name}"')
+            for name, judge in judges.items()
+        }
+    rubric: Rubric = _convert(data, Rubric, str(path))
+    return rubric
+
+
+def edit_rubric(path: Path, changes: Mapping[str, Any]) -> None:
+    """Merge `changes` into the file, keeping its comments. None removes a key. An invalid result is not written."""
+    yaml = YAML()
+    yaml.width, yaml.preserve_quotes = 10_000, True
+    data = yaml.load(path.read_bytes())
+    _merge(data, changes)
+    text = io.StringIO()
+    yaml.dump(data, text)
+    parse_rubric(text.getvalue(), path)
+    write_file(path, text.getvalue())
+
+
+def _merge(data: dict[Any, Any], changes: Mapping[Any, Any]) -> None:
+    for key, value in changes.items():
+        if value is None:
+            data.pop(key, None)
+        elif isinstance(value, Mapping):
+            if not isinstance(data.get(key), dict):
+                data[key] = {}
+            _merge(data[key], value)
+        else:
+            data[key] = LiteralScalarString(value) if isinstance(value, str) and "\n" in value else value
+
+
+def _refuse_endless(data: Any, path: Path) -> None:
+    """YAML's aliases let a few lines stand for billions of values."""
+    waiting, seen = [data], 0
+    while waiting:
+        value = waiting.pop()
+        waiting += value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+        if (seen := seen + 1) > MAX_VALUES:
+            raise BadInput(f"{path} holds over {MAX_VALUES:,} values, the limit for a rubric.")
+
+
+def _without_blanks(section: Any) -> Any:
+    """A key with nothing after it is a key left out."""
+    return {key: value for key, value in section.items() if value is not None} if isinstance(section, dict) else section
+
+
+def _as_meant(data: dict[str, Any]) -> dict[str, Any]:
+    data = _without_blanks(data)
+    if isinstance(data.get("kind"), str):
+        data["kind"] = data["kind"].strip().lower()
+    if isinstance(labels := data.get("labels"), dict):
+        numbered = data.get("kind") == "scale"
+        data["labels"] = {
+            int(answer) if numbered and re.fullmatch(r"-?\d+", str(answer)) else answer: str(meaning or answer)
+            for answer, meaning in labels.items()
+        }
+    return data
+
+
+def _convert(data: Any, section: type, place: str) -> Any:
+    try:
+        return msgspec.convert(data, section, strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, key = str(error).partition(" - at `$.")
+        cause = cause.replace("Object contains unknown field", "unknown key")
+        cause = cause.replace("Object missing required field", "missing key").replace("Invalid enum", "unknown")
+        hint = " The kinds are binary, pairwise, scale and choice." if key == "kind`" else ""
+        raise BadInput(f"{place}{f', key `{key}' if key else ''}: {cause}.{hint}") from None
