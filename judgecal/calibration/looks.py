@@ -1,0 +1,24 @@
+"""When the gate may look at a test set, and how strictly. Its error rates were measured under these limits."""
+
+from judgecal.stats.sampling import BLOCK
+
+FIRST_LOOK = 50
+LOOK_STEP = BLOCK  # so that a look never cuts a block of a stratified queue
+LAST_LOOK = 500
+MAX_JUDGES = 5
+MIN_GROUPS = 10
+ALPHA = 0.01
+
+
+def look_size(labelled_head: int, pool: int) -> int:
+    """How many items from the head of the queue a look takes in, or 0 when there is no look yet."""
+    if min(labelled_head, pool) < FIRST_LOOK:
+        return 0
+    if labelled_head >= pool:
+        return pool
+    return min(labelled_head - labelled_head % LOOK_STEP, LAST_LOOK)
+
+
+def alpha_for(nth_judge: int) -> float:
+    """The chance that each bound may miss, for the nth judge tried on one test set, counting from 1."""
+    return ALPHA / nth_judge**2
