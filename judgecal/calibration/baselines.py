@@ -1,0 +1,114 @@
+"""What counting words, measuring length and always giving one answer achieve on items that they have not seen."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from judgecal.calibration.sample import Baseline, Sample
+from judgecal.judges.bags import is_ordered, named
+from judgecal.judges.baselines import LengthLearner, Prediction, Rows, WordLearner, teaches
+from judgecal.records import Answer, digest
+
+WORDS_SHOWN = 8
+Model = TypeVar("Model")
+
+
+class Learner(Protocol[Model]):
+    def learn(self, rows: Rows, gold: Sequence[Answer]) -> Model: ...
+    def predict(self, model: Model, rows: Rows) -> list[Prediction]: ...
+
+
+def fit_baselines(sample: Sample) -> dict[str, Baseline]:
+    folds = _Folds(sample)
+    if not sample.items or not folds.teachers.size:
+        untaught = Baseline(answers=[sample.kind.levels[0]] * len(sample.items), description="nothing to learn from")
+        return dict.fromkeys(["bag_of_words", "length", "majority"], untaught)
+    return {"bag_of_words": _bag_of_words(folds), "length": _length(folds), "majority": _majority(folds)}
+
+
+class _Folds:
+    """A sample's items and its extra training items, in an order of their own and dealt into folds by group."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        labelled = [*zip(sample.items, sample.gold, strict=True), *sample.training]
+        order = sorted(range(len(labelled)), key=lambda place: labelled[place][0].id)
+        self.fields = [labelled[place][0].fields for place in order]
+        self.groups = [labelled[place][0].group for place in order]
+        self.gold = [labelled[place][1] for place in order]
+        self.teachers = np.flatnonzero([teaches(sample.kind, answer) for answer in self.gold])
+        self._rows = np.argsort(order)[: len(sample.items)]  # where the sample's own items went
+        fold_of = _deal(Counter(item.group for item in sample.items))
+        self._folds = np.array([fold_of.get(group, -1) for group in self.groups])
+
+    def learn(self, learner: Learner[Model], rows: Rows) -> Model:
+        return learner.learn(rows, [self.gold[row] for row in rows])
+
+    def baseline(self, learner: Learner[Model], description: str, words: dict[str, list[str]]) -> Baseline:
+        """Answer each fold with a model that has seen none of its groups."""
+        kind, predicted = self.sample.kind, {}
+        for fold in np.unique(self._folds[self._rows]):
+            asked = np.sort(self._rows[self._folds[self._rows] == fold])
+            taught = self.teachers[self._folds[self.teachers] != fold]
+            if taught.size:
+                predicted |= dict(zip(asked, learner.predict(self.learn(learner, taught), asked), strict=True))
+        predictions = [predicted.get(row, (kind.levels[0], 0.5)) for row in self._rows]
+        scores = [score for _, score in predictions if score is not None]
+        return Baseline(
+            answers=[answer for answer, _ in predictions],
+            scores=scores if kind.ranked else None,
+            trained_on=len(self.teachers),
+            description=description,
+            words=words,
+        )
+
+
+def _deal(sizes: Counter[str]) -> dict[str, int]:
+    """Each group's fold, the emptiest taking the next largest. Small samples can afford more, and need them."""
+    filled = [0] * (10 if sizes.total() < 2000 else 5)
+    fold_of = {}
+    for group in sorted(sizes, key=lambda group: (-sizes[group], digest(group))):
+        fold_of[group] = fold = filled.index(min(filled))
+        filled[fold] += sizes[group]
+    return fold_of
+
+
+def _bag_of_words(folds: _Folds) -> Baseline:
+    kind, names = folds.sample.kind, folds.sample.fields
+    learner = WordLearner(kind, names, folds.fields)
+    model = folds.learn(learner, folds.teachers)
+    ends = [model.classes[-1], model.classes[0]] if is_ordered(kind) else model.classes
+    # A word helps whichever option holds it, so a pair's words are not for one side.
+    headings = ["winning", "losing"] if kind.options else map(str, ends)
+    words = {
+        heading: [named(word, part, names) for part, word in found]
+        for heading, answer in zip(headings, ends, strict=True)
+        if (found := learner.leanings(model, answer, folds.groups, WORDS_SHOWN))
+    }
+    return folds.baseline(learner, "TF-IDF and logistic regression", words)
+
+
+def _length(folds: _Folds) -> Baseline:
+    kind = folds.sample.kind
+    learner = LengthLearner(kind, folds.sample.fields, folds.fields)
+    longest = folds.learn(learner, folds.teachers).classes[-1]
+    if kind.options:
+        return folds.baseline(learner, f"the {'longer' if longest == kind.levels[-1] else 'shorter'} option wins", {})
+    return folds.baseline(learner, f"longer means {longest}", {})
+
+
+def _majority(folds: _Folds) -> Baseline:
+    """One answer for all. Left out of fold it would flip against each fold's own gold, and score below chance."""
+    sample = folds.sample
+    strata = sample.strata or [""] * len(sample.items)
+    drawn = Counter(strata)
+    votes = dict.fromkeys(sample.kind.levels, 0.0)
+    for (answer, stratum), count in sorted(Counter(zip(sample.gold, strata, strict=True)).items(), key=str):
+        if teaches(sample.kind, answer):
+            votes[answer] += count * sample.stratum_sizes.get(stratum, drawn[stratum]) / drawn[stratum]
+    answer = max(votes, key=votes.__getitem__)
+    return Baseline(
+        answers=[answer] * len(sample.items), trained_on=len(folds.teachers), description=f"always {answer}"
+    )
