@@ -1,1 +1,28 @@
-"""Users' files to items, labels and verdicts."""
+"""Users' files as items, labels and verdicts, and tables written back out."""
+
+from judgecal.readers.columns import Columns
+from judgecal.readers.intake import Intake, read_intake
+from judgecal.readers.items import stream_items
+from judgecal.readers.sheet import SheetRow, read_sheet
+from judgecal.readers.sources import TableSource, read_table
+from judgecal.readers.spellings import Spellings
+from judgecal.readers.table import Table
+from judgecal.readers.values import as_name, as_number, is_blank
+from judgecal.readers.writing import write_table
+
+__all__ = [
+    "Columns",
+    "Intake",
+    "SheetRow",
+    "Spellings",
+    "Table",
+    "TableSource",
+    "as_name",
+    "as_number",
+    "is_blank",
+    "read_intake",
+    "read_sheet",
+    "read_table",
+    "stream_items",
+    "write_table",
+]

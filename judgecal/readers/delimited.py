@@ -1,0 +1,62 @@
+"""CSV and TSV, whatever the separator."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+from judgecal.errors import BadInput
+from judgecal.readers import limits
+from judgecal.readers.columns import Columns
+from judgecal.readers.grid import SAMPLE_ROWS, rows_under_header
+from judgecal.readers.table import Numbered, Table
+from judgecal.readers.text import lines_of
+
+_SEPARATORS = ",\t;|"
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def shielded(text: str) -> str:
+    """Text that a spreadsheet would run as a formula, behind the apostrophe that `_unshielded` takes off."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _unshielded(cells: list[str]) -> list[str]:
+    return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+
+
+def read_delimited(path: Path, origin: Table, options: Columns) -> Iterator[Numbered]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+    lines = lines_of(path, origin, options)
+    head = list(islice(lines, 1000))
+    if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's own hint
+        separator, head = declared[1], head[1:]
+    else:
+        usual = "\t" if path.suffix.lower() != ".csv" else ","
+        separator = max(usual + _SEPARATORS, key=lambda candidate: _regularity(head, candidate))
+    return rows_under_header(_cells(chain(head, lines), separator, origin), origin)
+
+
+def _regularity(lines: list[str], separator: str) -> int:
+    """How many of the first rows this separator cuts into the same number of cells, two or more."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        for cells in islice(csv.reader(lines, delimiter=separator), SAMPLE_ROWS):
+            widths[len(cells)] += len(cells) > 1
+    return max(widths.values(), default=0)
+
+
+def _cells(lines: Iterable[str], separator: str, origin: Table) -> Iterator[list[str]]:
+    number = 1
+    try:
+        for cells in csv.reader(lines, delimiter=separator, strict=True):
+            yield _unshielded(cells)
+            number += 1
+    except csv.Error as error:
+        cause = "a quote is left open, or text follows a closing quote. Inside quotes, write a quote twice"
+        raise BadInput(
+            f"{origin.name}, row {number}: {limits.LONG_CELL if 'limit' in str(error) else cause}."
+        ) from None

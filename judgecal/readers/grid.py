@@ -1,0 +1,61 @@
+"""The table inside a spreadsheet's cells: its header may sit under a title, and rows may be empty."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+from judgecal.errors import BadInput
+from judgecal.readers.table import Numbered, Table
+from judgecal.readers.values import as_name, counted, is_blank
+
+SAMPLE_ROWS = 50
+
+
+def rows_under_header(grid: Iterable[Sequence[Any]], origin: Table) -> Iterator[Numbered]:
+    lines = ((number, cells) for number, cells in enumerate(grid, 1) if not all(map(is_blank, cells)))
+    head = list(islice(lines, SAMPLE_ROWS))
+    if not head:
+        return
+    start = _header_index([cells for _, cells in head])
+    header_number, header = head[start]
+    if start:
+        origin.notes.append(
+            f"The header is row {header_number}; the {counted(start, 'row')} of text above it is not read."
+        )
+    names = column_names(header)
+    unnamed = [name for name, cell in zip(names, header, strict=True) if is_blank(cell)]
+    for number, cells in chain(head[start + 1 :], lines):
+        if len(cells) > len(names) and not all(map(is_blank, cells[len(names) :])):
+            raise BadInput(
+                f"{origin.name}, row {number}: it has {len(cells)} cells and the header has {len(names)}. "
+                "Put quotes around text that holds the separator, or name the extra column."
+            )
+        if cells != header:  # which comes again where files were joined end to end
+            row = dict(zip_longest(names, cells[: len(names)]))
+            for name in unnamed:
+                if is_blank(row[name]):
+                    del row[name]
+            yield number, row
+
+
+def column_names(header: Iterable[Any]) -> list[str]:
+    """A name for each column, all different."""
+    names = [as_name(cell) or f"column {position}" for position, cell in enumerate(header, 1)]
+    seen: Counter[str] = Counter()
+    for position, name in enumerate(names):
+        seen[name] += 1
+        if seen[name] > 1:
+            names[position] = f"{name} ({seen[name]})"
+    return names
+
+
+def _header_index(head: list[Sequence[Any]]) -> int:
+    """The first row that is about as full as the fullest. Titles and notes fill a cell or two."""
+    filled = [[position for position, cell in enumerate(cells) if not is_blank(cell)] for cells in head]
+    fullest = max(map(len, filled))
+    for index, positions in enumerate(filled):
+        nameless_index = len(positions) == fullest - 1 and positions[0] == 1
+        if len(positions) == fullest or nameless_index or len(positions) > max(2, fullest / 2):
+            return index
+    return 0

@@ -1,0 +1,216 @@
+"""Everything that a user's table holds for one rubric, and an account of how it was read."""
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+from judgecal.errors import BadInput
+from judgecal.kinds import KINDS, Kind, KindName
+from judgecal.readers.columns import Columns, listed
+from judgecal.readers.filters import filtered
+from judgecal.readers.groups import Grouping, choose_grouping, fingerprint
+from judgecal.readers.items import HashedIds, Layout, metadata_of, parents, wanted_columns
+from judgecal.readers.opinions import Ids, JudgeColumn, LabelColumn, judge_columns, label_columns
+from judgecal.readers.sources import TableSource, read_table
+from judgecal.readers.spellings import Spellings, kind_in
+from judgecal.readers.table import Row, Table
+from judgecal.readers.values import as_name, counted, is_blank, listing, quoted
+from judgecal.records import Item, Label, Verdict
+
+
+@dataclass
+class Intake:
+    """Each of the `rows` is an item, is joined by id to an item that was known, or is counted in `skipped`."""
+
+    kind: Kind
+    fields: tuple[str, ...]
+    grouping: str
+    rows: int
+    items: list[Item] = field(default_factory=list, repr=False)
+    labels: list[Label] = field(default_factory=list, repr=False)
+    verdicts: dict[str, dict[str, Verdict]] = field(default_factory=dict, repr=False)
+    skipped: dict[str, int] = field(default_factory=dict)
+    unknown_ids: list[str] = field(default_factory=list)
+    understood: list[str] = field(default_factory=list)
+
+
+def read_intake(
+    source: TableSource,
+    columns: Columns,
+    kind: Kind | KindName,
+    fields: Sequence[str] | None = None,
+    *,
+    grouping: str | None = None,
+    known: Container[str] = (),
+) -> Intake:
+    """Read items, labels and verdicts, or raise BadInput.
+
+    Given only a kind's name, the fields come from the options and the levels from the table. `grouping` is the rule
+    of an earlier import, and `known` holds the ids that a table of labels or verdicts without fields may name.
+    """
+    whole = [read_table(each, columns) for each in (source, columns.labels) if each is not None]
+    tables = filtered(whole, listed(columns.where))
+    people, judges = label_columns(tables, columns), judge_columns(tables, columns)
+    if isinstance(kind, str):
+        kind = _kind(kind, people, judges, columns, tables[-1].name)
+    intake = Intake(kind, _fields(kind, columns, fields), grouping or Grouping().rule, len(whole[0].rows))
+    intake.understood += [note for table in tables for note in table.notes]
+    _skip(intake, "left out by --where", intake.rows - len(tables[0].rows))
+
+    opinions: list[LabelColumn | JudgeColumn] = [*people, *judges]
+    if opinions and _only_opinions(tables[0], columns, intake.fields, known):
+        ids = [_join(intake, tables[0], columns.id, known)]
+        _skip(intake, "unknown id", ids[0].count(None))
+    else:
+        ids = [_add_items(intake, tables[0], columns, opinions, grouping)]
+    if len(tables) > 1:
+        if not any(column.table is tables[1] for column in opinions):
+            raise BadInput(f"Name the columns to take from {tables[1].name}: it has {listing(tables[1].columns)}.")
+        name = columns.labels_id or (columns.id and tables[1].find(columns.id))
+        ids.append(_join(intake, tables[1], name, known, set(ids[0])))
+
+    spellings = Spellings(kind, columns.map)
+    for person in people:
+        _add_labels(intake, person, ids[person.table is not tables[0]], spellings)
+    for judge in judges:
+        _add_verdicts(intake, judge, ids[judge.table is not tables[0]], spellings)
+    intake.understood += spellings.understood
+    return intake
+
+
+def _kind(name: KindName, people: list[LabelColumn], judges: list[JudgeColumn], columns: Columns, place: str) -> Kind:
+    if name not in KINDS:
+        raise BadInput(f"The kind is one of {listing(list(KINDS))}, not {quoted(name)}.")
+    labels, verdicts = (chain.from_iterable(column.cells() for column in each) for each in (people, judges))
+    return kind_in(name, labels, verdicts, columns.map, place)
+
+
+def _fields(kind: Kind, columns: Columns, given: Sequence[str] | None) -> tuple[str, ...]:
+    if given is not None:
+        return tuple(given)
+    context = [name for name in columns.field_columns if name not in kind.options]
+    return (*(context or kind.default_fields), *kind.options)
+
+
+def _skip(intake: Intake, reason: str, count: int = 1) -> None:
+    if count:
+        intake.skipped[reason] = intake.skipped.get(reason, 0) + count
+
+
+def _only_opinions(table: Table, columns: Columns, fields: Sequence[str], known: Container[str]) -> bool:
+    """Whether the table lacks a field, and names items that are already known instead."""
+    if columns.field or all(table.find(name) for name in wanted_columns(columns, fields).values()):
+        return False
+    key = table.find(columns.id or "id")
+    return key is not None and any(as_name(row[key]) in known for row in table.rows)
+
+
+def _join(intake: Intake, table: Table, name: str | None, *among: Container[str | None] | Container[str]) -> Ids:
+    key = table.column(name or "id", "Say which holds the items' ids with --labels-id COLUMN.")
+    named = [as_name(row[key]) for row in table.rows]
+    ids = [item if any(item in each for each in among) else None for item in named]
+    if not any(ids):
+        raise BadInput(f"{table.place(0, key)}: no item has the id {quoted(named[0])}, or any other in this column.")
+    intake.unknown_ids += dict.fromkeys(name for name, item in zip(named, ids, strict=True) if name and not item)
+    joined = counted(len(ids) - ids.count(None), "row")
+    intake.understood.append(f"{table.name} is joined to the items by column {quoted(key)}: {joined} of {len(ids):,}.")
+    return ids
+
+
+def _add_items(
+    intake: Intake, table: Table, columns: Columns, opinions: list[LabelColumn | JudgeColumn], rule: str | None
+) -> Ids:
+    layout = Layout.of(table, columns, intake.fields)
+    own = [column for column in opinions if column.table is table]
+    annotator = next((column.annotator for column in own if isinstance(column, LabelColumn)), None)
+    ids, firsts = _identify(intake, table, layout, annotator)
+    rows, contents = [table.rows[index] for index, _ in firsts.values()], [fields for _, fields in firsts.values()]
+    if grouping := _given_grouping(table, columns, rule):
+        groups = [grouping.group(row, fields) for row, fields in zip(rows, contents, strict=True)]
+    else:
+        grouping, groups = choose_grouping(table, intake.kind, rows, contents)
+    used = {*layout.keys, *(key for column in own for key in column.keys)}
+    opened = parents(used) | {key for row in rows for key, value in row.items() if isinstance(value, dict)}
+    metadata = [metadata_of(row, used, opened) for row in rows]
+    intake.items = list(map(Item, firsts, contents, groups, metadata))
+    intake.grouping = grouping.rule
+    intake.understood += [*_describe(layout, intake.items, rows), grouping.describe(groups)]
+    return ids
+
+
+def _identify(
+    intake: Intake, table: Table, layout: Layout, annotator: str | None
+) -> tuple[Ids, dict[str, tuple[int, Row]]]:
+    """Each row's item, and each item's first row and fields."""
+    ids: list[str | None] = []
+    firsts: dict[str, tuple[int, Row]] = {}
+    hashed = HashedIds()
+    for index, row in enumerate(table.rows):
+        fields, item = layout.fields_of(row), layout.id_of(row)
+        blank = all(map(is_blank, fields.values()))
+        if blank and item not in firsts and not (item and len(fields) == 1):  # a lone field is an empty answer
+            _skip(intake, "every field is empty")
+            ids.append(None)
+            continue
+        item = item or hashed.next(fields, as_name(row[annotator]) if annotator else "")
+        first, earlier = firsts.setdefault(item, (index, fields))
+        if first != index:
+            if not blank and fields != earlier and fingerprint(fields) != fingerprint(earlier):
+                raise BadInput(
+                    f"{table.name}, {table.unit}s {table.number(first)} and {table.number(index)}: the id "
+                    f"{quoted(item)} is given to different texts. Give each its own, or name another column with --id."
+                )
+            _skip(intake, "same item as an earlier row (labels kept)")
+        ids.append(item)
+    return ids, firsts
+
+
+def _given_grouping(table: Table, columns: Columns, rule: str | None) -> Grouping | None:
+    if columns.group:
+        return Grouping("column", table.column(columns.group))
+    grouping = Grouping.parse(rule) if rule else None
+    if grouping and grouping.by == "column":
+        advice = "The earlier items were grouped by it. Say which column holds the groups here with --group COLUMN."
+        return Grouping("column", table.column(grouping.name, advice))
+    return grouping
+
+
+def _describe(layout: Layout, items: list[Item], rows: list[Row]) -> list[str]:
+    empty = Counter(name for item in items for name, value in item.fields.items() if is_blank(value))
+    sentences = [
+        f"Field {name} is column {quoted(key)}"
+        + (f", empty in {counted(empty[name], 'item')}." if empty[name] else ".")
+        for name, key in layout.fields.items()
+    ]
+    if not layout.id:
+        sentences.append("There is no id column, so each id is a hash of the item's fields.")
+    elif nameless := sum(not layout.id_of(row) for row in rows):
+        sentences.append(f"Ids are column {quoted(layout.id)}, or a hash of the fields in {nameless:,} empty cells.")
+    else:
+        sentences.append(f"Ids are column {quoted(layout.id)}.")
+    if kept := list(dict.fromkeys(key for item in items for key in item.metadata)):
+        sentences.append(f"Kept as metadata, which no judge or annotator sees: {listing(kept)}.")
+    return sentences
+
+
+def _add_labels(intake: Intake, column: LabelColumn, ids: Ids, spellings: Spellings) -> None:
+    labels = column.read(ids, spellings)
+    annotators = {name: rank for rank, name in enumerate(dict.fromkeys(label.annotator for label in labels))}
+    intake.labels += sorted(labels, key=lambda label: annotators[label.annotator])
+    sources = " and ".join(sorted({label.source for label in labels})) or column.source
+    given = counted(len(labels), f"{'settled ' if column.settled else ''}{sources} label")
+    by = f", by {listing(list(annotators), 10)}" if set(annotators) - {column.name} else ""
+    by += f" (column {quoted(column.annotator)})" if column.annotator else ""
+    notes = f", with notes from {quoted(column.note)}" if column.note else ""
+    intake.understood.append(f"Column {quoted(column.key)} holds {given}{by}{notes}.")
+
+
+def _add_verdicts(intake: Intake, column: JudgeColumn, ids: Ids, spellings: Spellings) -> None:
+    verdicts = intake.verdicts[column.name] = column.read(ids, spellings)
+    errors = counted(sum(verdict.error is not None for verdict in verdicts.values()), "error")
+    swapped = "".join(f", with the options swapped in {quoted(key)}" for key in column.orders[1:])
+    scores = f", scored by {quoted(column.score)}" if column.score else ""
+    intake.understood.append(
+        f"Column {quoted(column.orders[0])} holds {counted(len(verdicts), 'verdict')} ({errors}){swapped}{scores}."
+    )

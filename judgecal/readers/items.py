@@ -1,0 +1,125 @@
+"""Which columns make up an item, and items read one at a time."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from judgecal.errors import BadInput
+from judgecal.readers.columns import Columns
+from judgecal.readers.groups import USUAL_COLUMNS, Grouping, fingerprint
+from judgecal.readers.sources import TableSource, read_batches
+from judgecal.readers.table import Row, Table
+from judgecal.readers.values import as_name, folded, is_blank, listing, quoted, unpacked
+from judgecal.records import Fields, Item
+from judgecal.traces import as_text
+
+_BATCH_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The key in a table's rows of each field, and of the id."""
+
+    fields: dict[str, str]
+    id: str | None
+
+    @classmethod
+    def of(cls, table: Table, columns: Columns, fields: Sequence[str]) -> "Layout":
+        keys = {
+            name: table.column(column, f"Say which holds the field with --field {name}=COLUMN.")
+            for name, column in wanted_columns(columns, fields).items()
+        }
+        for name, key in keys.items():
+            if all(is_blank(row[key]) for row in table.rows):
+                raise BadInput(
+                    f"{table.name}: column {quoted(key)} is empty in every row. "
+                    f"Fill it, or take the field from another with --field {name}=COLUMN."
+                )
+        return cls(keys, table.column(columns.id) if columns.id else table.find("id"))
+
+    @property
+    def keys(self) -> list[str]:
+        return [*self.fields.values(), *([self.id] if self.id else [])]
+
+    def fields_of(self, row: Row) -> dict[str, Any]:
+        """A number or `true` becomes text, as it would in a CSV file."""
+        return {
+            name: value if isinstance(value := row.get(key), str | list | dict) else as_text(value)
+            for name, key in self.fields.items()
+        }
+
+    def id_of(self, row: Row) -> str:
+        return as_name(row.get(self.id)) if self.id else ""
+
+
+class HashedIds:
+    """Ids for rows that have none. Identical rows are numbered, unless different annotators gave them."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+
+    def next(self, fields: Fields, annotator: str = "") -> str:
+        # The prefix stops a spreadsheet from taking a hash of digits for a number.
+        item_id = f"item-{fingerprint(fields)[:16]}"
+        self._seen[item_id + annotator] += 1
+        return item_id if (count := self._seen[item_id + annotator]) == 1 else f"{item_id}-{count}"
+
+
+def wanted_columns(columns: Columns, fields: Sequence[str]) -> dict[str, str]:
+    """The name of the column that each field comes from."""
+    spelt = {folded(name): name for name in fields}
+    if strange := [name for name in columns.field_columns if folded(name) not in spelt]:
+        raise BadInput(f"--field {quoted(strange[0])}: the rubric's fields are {listing(list(fields))}.")
+    named = {spelt[folded(name)]: column for name, column in columns.field_columns.items()}
+    return {name: named.get(name, name) for name in fields}
+
+
+def metadata_of(row: Row, used: Collection[str], opened: Collection[str], prefix: str = "") -> Row:
+    """The cells that are not used. The objects in `opened` are spread out under dotted names."""
+    metadata: Row = {}
+    for key, value in row.items():
+        if (path := prefix + key) in used:
+            continue
+        if path in opened and isinstance(inner := unpacked(value), dict):
+            metadata |= metadata_of(inner, used, opened, path + ".")
+        else:
+            metadata[path] = value
+    return metadata
+
+
+def parents(keys: Collection[str]) -> set[str]:
+    """Every object that a dotted path goes through."""
+    return {key[:position] for key in keys for position, char in enumerate(key) if char == "."}
+
+
+def stream_items(source: TableSource, columns: Columns, fields: Sequence[str]) -> Iterator[Item]:
+    """Every row as an item, holding few rows at a time. A missing column is refused by this call itself."""
+    layout, grouping = _first_layout(source, columns, fields)
+    return _items(read_batches(source, columns, _BATCH_ROWS), layout, grouping)
+
+
+def _first_layout(source: TableSource, columns: Columns, fields: Sequence[str]) -> tuple[Layout, Grouping]:
+    """A column may be absent or empty at first, so only the last batch can refuse."""
+    refusals: list[BadInput] = []
+    for table in read_batches(source, columns, _BATCH_ROWS):
+        try:
+            key = (
+                table.column(columns.group) if columns.group else next(filter(None, map(table.find, USUAL_COLUMNS)), "")
+            )
+            return Layout.of(table, columns, fields), Grouping("column", key) if key else Grouping()
+        except BadInput as refusal:
+            refusals = refusals or [refusal]
+    raise refusals[0]
+
+
+def _items(tables: Iterator[Table], layout: Layout, grouping: Grouping) -> Iterator[Item]:
+    hashed, used = HashedIds(), set(layout.keys)
+    opened = parents(used)
+    for table in tables:
+        for key in [*used, grouping.name]:
+            table.find(key)
+        for row in table.rows:
+            fields = layout.fields_of(row)
+            item_id = layout.id_of(row) or hashed.next(fields)
+            yield Item(item_id, fields, grouping.group(row, fields), metadata_of(row, used, opened))

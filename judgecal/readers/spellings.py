@@ -1,0 +1,137 @@
+"""The many ways in which people and tools write an answer."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import gcd
+from typing import Any, Final
+
+from judgecal.errors import BadInput
+from judgecal.kinds import KINDS, Kind, KindName, kind_of
+from judgecal.readers.columns import Meanings, paired
+from judgecal.readers.table import Table
+from judgecal.readers.values import as_name, as_number, folded, listing, quoted
+from judgecal.records import SKIP, Answer
+from judgecal.rubric import MAX_ANSWERS
+
+ERROR: Final = "error"
+_MAP = "--map SPELLING=ANSWER"
+_SIDES = "{0}|option {0}|model_{0}|model {0}|response_{0}|response {0}|answer_{0}|answer {0}|output_{0}|output {0}"
+# "good" and "bad" are left to --map: which of them is a yes depends on the question.
+_USUAL: dict[Answer, str] = {
+    "pass": "yes|y|true|t|1|passed|correct|ja|oui|sí|sì|sim|wahr|vrai|verdadero|vero|waar|verdadeiro|✓|✔|✅|👍",
+    "fail": "no|n|false|f|0|failed|incorrect|nein|non|nee|não|falsch|faux|falso|onwaar|✗|✘|❌|👎",
+    "option_a": _SIDES.format("a") + "|left|first",
+    "option_b": _SIDES.format("b") + "|right|second",
+    "tie": "draw|equal|same|both|neither|tie (bothbad)|both_bad",
+}
+
+
+class Spellings:
+    """Reads cells as a kind's answers, and remembers how it read them."""
+
+    def __init__(self, kind: Kind, map: Meanings = ()) -> None:
+        self.kind = kind
+        self._seen: Counter[str] = Counter()
+        self._known: dict[str, Answer | None] = {}
+        own: dict[str, Answer | None] = {"": None, SKIP: SKIP, ERROR: ERROR}
+        own |= {word: answer for answer in kind.fixed_answers for word in _USUAL[answer].split("|")}
+        own |= {_key(answer): answer for answer in kind.answers}
+        self._meanings = dict(own)
+        for spelling, answer in paired(map, _MAP).items():
+            if _key(answer) not in own:
+                raise BadInput(f"--map {quoted(spelling)}: {quoted(answer)} is not {self._choices}.")
+            self._meanings[_key(spelling)] = own[_key(answer)]
+
+    def read(self, value: Any) -> Answer | None:
+        """The answer; None for an empty cell, "skip" or "error"; BadInput for a spelling that is not known."""
+        meaning = self.meaning(value)
+        return None if meaning in (SKIP, ERROR) else meaning
+
+    def read_cell(self, table: Table, row_index: int, column: str) -> Answer | None:
+        """As `read`, with the cell's place in any error."""
+        try:
+            return self.read(table.rows[row_index].get(column))
+        except BadInput as error:
+            raise BadInput(f"{table.place(row_index, column)}: {error}") from None
+
+    def knows(self, value: Any) -> bool:
+        return as_name(value) in self._known or _key(value) in self._meanings
+
+    def meaning(self, value: Any) -> Answer | None:
+        """An answer, SKIP, ERROR, or None for an empty cell."""
+        text = as_name(value)
+        if text not in self._known:
+            if not self.knows(text):
+                option = quoted(f"{text}={self.kind.answers[-1]}")
+                option = option[1:-1] if text.isalnum() else option
+                advice = f"Say what it means with --map {option}, or empty the cell."
+                raise BadInput(f"{quoted(text)} is not {self._choices}. {advice}")
+            self._known[text] = self._meanings[_key(text)]
+        self._seen[text] += 1
+        return self._known[text]
+
+    @property
+    def understood(self) -> list[str]:
+        """A sentence for each answer that was met."""
+        met: dict[Answer | None, list[str]] = {}
+        for text, count in self._seen.most_common():
+            if text:
+                met.setdefault(self._known[text], []).append(f"{quoted(text)} ({count:,})")
+        order = [answer for answer in (*self.kind.answers, SKIP, ERROR, None) if answer in met]
+        return [f"Read as {'empty' if answer is None else answer}: {', '.join(met[answer])}." for answer in order]
+
+    @property
+    def _choices(self) -> str:
+        *others, last = map(str, self.kind.answers)
+        return f"{', '.join(others)} or {last}"
+
+
+def kind_in(name: KindName, labels: Iterable[Any], verdicts: Iterable[Any], map: Meanings, place: str) -> Kind:
+    """The kind of that name, with the levels of a scale or a choice taken from the cells."""
+    if KINDS[name].fixed_answers:
+        return kind_of(name)
+    meant = {_key(spelling): answer for spelling, answer in paired(map, _MAP).items()}
+    given, guessed = _distinct(labels, meant), _distinct(verdicts, meant)
+    levels = _steps(given, guessed) if KINDS[name].ranked else sorted((guessed | given).values())
+    if not 2 <= len(levels) <= MAX_ANSWERS:
+        found = listing(list((guessed | given).values()), 15) or "nothing"
+        wanted = "whole numbers" if KINDS[name].ranked else "names"
+        raise BadInput(
+            f"{place}: a {name} has 2 to {MAX_ANSWERS} {wanted} as its levels, and the labels and verdicts hold "
+            f"{found}. Check the columns, or say what each means with {_MAP}."
+        )
+    return kind_of(name, levels)
+
+
+def _distinct(values: Iterable[Any], meant: dict[str, str]) -> dict[str, str]:
+    """Each answer's commonest spelling."""
+    texts = [meant.get(_key(text), text) for text, _ in Counter(map(as_name, values)).most_common()]
+    return {_key(text): text for text in reversed(texts) if _key(text) not in ("", SKIP, ERROR)}
+
+
+def _steps(given: Iterable[str], guessed: Iterable[str]) -> list[Answer]:
+    """Evenly spaced levels that cover people's numbers, and those of the judges' that could be on the same scale."""
+    levels = _evenly({int(key) for key in given if is_whole(key)})
+    strays = {int(key) for key in guessed if is_whole(key)}
+    for stray in sorted(strays, key=lambda x: (abs(x - levels[0]) if levels else 0, x)):
+        if len(levels) <= MAX_ANSWERS and len(wider := _evenly({*levels, stray})) <= MAX_ANSWERS:
+            levels = wider
+    return list(levels)
+
+
+def _evenly(numbers: set[int]) -> range:
+    if not numbers:
+        return range(0)
+    low, high = min(numbers), max(numbers)
+    step = 1 if high - low < MAX_ANSWERS else gcd(*(number - low for number in numbers))
+    return range(low, high + 1, step)[: MAX_ANSWERS + 1]
+
+
+def is_whole(value: Any) -> bool:
+    number = as_number(value)
+    return number is not None and number.is_integer()
+
+
+def _key(value: Any) -> str:
+    text = as_name(value)
+    return as_name(as_number(text)) if is_whole(text) else folded(text.replace("\N{VARIATION SELECTOR-16}", ""))

@@ -1,0 +1,92 @@
+"""Rows under named columns, which know where in the user's file they came from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
+
+from judgecal.errors import BadInput
+from judgecal.readers import limits
+from judgecal.readers.values import folded, listing, quoted, unpacked
+
+Row = dict[str, Any]
+Numbered = tuple[int, Row]
+_ABSENT: Any = object()
+
+
+@dataclass
+class Table:
+    name: str
+    columns: list[str]
+    rows: list[Row] = field(repr=False)
+    numbers: Sequence[int] = field(default=(), repr=False)
+    """Each row's number as the user's editor shows it."""
+    unit: str = "row"
+    notes: list[str] = field(default_factory=list)
+    """What a user should know of how the file was read."""
+    tool: str = ""
+    """The tool whose export this is, if any."""
+
+    def with_rows(self, numbered: Iterable[Numbered]) -> "Table":
+        """A table from the same place, with the columns that these rows have."""
+        pairs = list(numbered)
+        rows = [row for _, row in pairs]
+        columns = list(dict.fromkeys(chain.from_iterable(rows)))
+        if len(columns) > limits.COLUMNS:
+            raise BadInput(f"{self.name} has {len(columns):,} columns, over the limit of {limits.COLUMNS:,}.")
+        return replace(self, columns=columns, rows=rows, numbers=[number for number, _ in pairs], notes=[*self.notes])
+
+    def number(self, row_index: int) -> int:
+        return self.numbers[row_index] if self.numbers else row_index + 1
+
+    def place(self, row_index: int, column: str | None = None) -> str:
+        """Where a row or a cell is, to open a message."""
+        row = f"{self.name}, {self.unit} {self.number(row_index)}"
+        return row if column is None else f"{row}, column {quoted(column)}"
+
+    def column(self, name: str, advice: str = "") -> str:
+        """The key under which every row holds that column or dotted path, whatever its case and stray spaces."""
+        if (key := self.find(name)) is None:
+            message = f"{self.name} has no column {quoted(name)}. Its columns are {listing(self.columns)}. {advice}"
+            raise BadInput(message.strip())
+        return key
+
+    def find(self, name: str) -> str | None:
+        """As `column`, but None if there is no such column."""
+        alike = [column for column in self.columns if folded(column) == folded(name)]
+        if not alike:
+            return self._follow(name.strip())
+        key = name if name in alike else alike[0]
+        if (len(alike) > 1 and name not in alike) or f"{key} (2)" in self.columns:
+            raise BadInput(f"{self.name} has more than one column called {quoted(name)}. Rename all but one.")
+        for row in self.rows:
+            if len(alike) > 1 and key not in row:  # records that spell a key in several ways
+                row[key] = next((row.pop(other) for other in alike if other in row), None)
+            row.setdefault(key, None)
+        return key
+
+    def _follow(self, path: str) -> str | None:
+        if "." not in path:
+            return None
+        values = [_dig(row, folded(path)) for row in self.rows]
+        if all(value is _ABSENT for value in values):
+            return None
+        for row, value in zip(self.rows, values, strict=True):
+            row[path] = None if value is _ABSENT else value
+        return path
+
+
+def _dig(value: Any, path: str) -> Any:
+    """Follow a folded path through objects, lists and JSON in cells. A key may itself hold dots."""
+    value = unpacked(value)
+    if isinstance(value, list):
+        step = path.partition(".")[0]
+        inside = step.removeprefix("-").isdecimal() and -len(value) <= int(step) < len(value)
+        value = {step: value[int(step)]} if inside else {}
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        step = folded(key)
+        if path == step:
+            return inner
+        if path.startswith(step + ".") and (found := _dig(inner, path[len(step) + 1 :])) is not _ABSENT:
+            return found
+    return _ABSENT

@@ -1,0 +1,27 @@
+"""The lines of a text file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from judgecal.errors import BadInput
+from judgecal.readers import limits
+from judgecal.readers.columns import Columns
+from judgecal.readers.table import Table
+from judgecal.readers.values import quoted
+
+
+def lines_of(path: Path, origin: Table, options: Columns, longest: int = limits.LINE_CHARACTERS) -> Iterator[str]:
+    encoding = options.encoding or "utf-8-sig"
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            while line := file.readline(longest + 1):
+                if len(line) > longest:
+                    raise BadInput(f"{origin.name} has a line over the limit of {longest:,} characters.")
+                yield line
+    except LookupError:
+        raise BadInput(f"--encoding {quoted(encoding)} is not the name of an encoding, as cp1252 is.") from None
+    except UnicodeError:
+        raise BadInput(
+            f"{origin.name} is not {encoding.removesuffix('-sig').upper()} text. "
+            "Save it as UTF-8, or name its encoding, as in --encoding cp1252."
+        ) from None
