@@ -1,0 +1,61 @@
+"""The parts of a chat completion that a judge reads."""
+
+from typing import Any
+
+from msgspec import Struct
+
+
+class Token(Struct):
+    token: str = ""
+    logprob: float | None = None
+    top_logprobs: "list[Token] | None" = None
+
+
+class Logprobs(Struct):
+    content: list[Token] | None = None
+
+
+class Message(Struct):
+    content: str | list[dict[str, Any]] | None = None
+    refusal: str | None = None
+    tool_calls: list[dict[str, Any]] | None = None
+
+
+class Choice(Struct):
+    message: Message | None = None
+    finish_reason: str | None = None
+    logprobs: Logprobs | None = None
+
+
+class Tokens(Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Completion(Struct):
+    choices: list[Choice] | None = None
+    model: str | None = None
+    usage: Tokens | None = None
+    system_fingerprint: str | None = None
+    error: Any = None  # gateways report some faults inside a 200
+
+    @property
+    def choice(self) -> Choice:
+        return self.choices[0] if self.choices else Choice()
+
+    @property
+    def message(self) -> Message:
+        return self.choice.message or Message()
+
+    @property
+    def tokens(self) -> tuple[int, int]:
+        usage = self.usage or Tokens()
+        return usage.prompt_tokens or 0, usage.completion_tokens or 0
+
+    @property
+    def text(self) -> str:
+        """What the model wrote, whether as a tool's arguments or as a message."""
+        calls, content = self.message.tool_calls, self.message.content or ""
+        if calls:
+            return "\n".join(str((call.get("function") or {}).get("arguments", "")) for call in calls)
+        return content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)

@@ -1,0 +1,89 @@
+"""One request to an OpenAI-compatible endpoint, through openai's client with its own retries off."""
+
+import asyncio
+import atexit
+import functools
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import aiohttp
+import msgspec
+import openai
+
+from judgecal.judges.calls import background
+from judgecal.judges.calls.address import Address
+from judgecal.judges.calls.completion import Completion
+from judgecal.judges.calls.faults import Passing, Unreachable, excerpt, fault_of
+
+CONNECT_SECONDS = 10
+_decode = msgspec.json.Decoder(Completion, strict=False).decode
+
+
+class Endpoint:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self.client = _client(address)
+        self._options: openai.RequestOptions = {"headers": {} if address.key else {"Authorization": openai.omit}}
+
+    async def complete(self, body: dict[str, Any]) -> Completion:
+        with self.translating_faults():
+            content = msgspec.json.encode(body)
+            raw = await self.client.post("/chat/completions", cast_to=bytes, content=content, options=self._options)
+        return self.completion_in(raw)
+
+    def completion_in(self, raw: bytes) -> Completion:
+        try:
+            completion = _decode(raw)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            completion = Completion()
+        if completion.choices and completion.choice.finish_reason != "error":
+            return completion
+        text = raw.decode(errors="replace")
+        if isinstance(completion.error, dict) and isinstance(status := completion.error.get("code"), int):
+            raise fault_of(status, text, {}, self.address)
+        raise Passing(f"sent something that is no chat completion: {excerpt(self.address.redact(text))}")
+
+    @contextmanager
+    def translating_faults(self) -> Iterator[None]:
+        """openai's exceptions carry the request, key and all, so none of them is kept as a cause."""
+        try:
+            yield
+        except openai.APIStatusError as error:
+            raise fault_of(error.status_code, error.response.text, error.response.headers, self.address) from None
+        except (openai.APIConnectionError, aiohttp.ClientError) as error:
+            cause = excerpt(self.address.redact(str(error.__cause__ or error)))
+            raise Unreachable(f"could not be reached, or dropped the connection ({cause})") from None
+
+
+def _client(address: Address) -> openai.AsyncOpenAI:
+    url = urlsplit(address.url)
+    host = url.hostname or ""
+    headers: dict[str, Any] = {}
+    if not address.from_environment:  # openai would send these to any address
+        custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+        headers = dict.fromkeys(filter(None, ["OpenAI-Organization", "OpenAI-Project", *custom]), openai.omit)
+        headers = {name: value for name, value in headers.items() if name.lower() != "authorization"}
+        headers["Authorization"] = f"Bearer {address.key}" if address.key else openai.omit
+    if host.endswith(".azure.com"):
+        headers["api-key"] = address.key
+    return openai.AsyncOpenAI(
+        base_url=url._replace(query="").geturl(),
+        api_key=address.key or "none",
+        admin_api_key="",
+        default_headers=headers,
+        default_query=dict(parse_qsl(url.query)),
+        max_retries=0,
+        timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
+        http_client=_connections(background.loop(), proxied=host not in ("127.0.0.1", "localhost", "::1")),
+    )
+
+
+@functools.cache
+def _connections(loop: asyncio.AbstractEventLoop, *, proxied: bool) -> openai.DefaultAioHttpClient:
+    """One pool for all judges. A redirect is not followed, since it would take the items somewhere else."""
+    pool = openai.DefaultAioHttpClient(follow_redirects=False, trust_env=proxied)
+    atexit.register(lambda: loop is background.loop() and background.finish(pool.aclose()))
+    return pool

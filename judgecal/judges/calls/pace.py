@@ -1,0 +1,101 @@
+"""How many calls are in flight, and how soon the next may start.
+
+Each call takes a slot, and the number of slots doubles with each round of replies until the endpoint refuses a call.
+A refused call keeps its slot while it waits, so nothing is sent in its place, and no slot is added meanwhile. One
+refusal can be chance; two in a row cost a slot, and from then on slots are added sparingly.
+"""
+
+import asyncio
+from collections import deque
+from time import monotonic
+
+from judgecal.rubric import Access
+
+FIRST_SLOTS = 8
+MOST_SLOTS = 200  # within the 256 open files that macOS allows by default
+SPARING = 64  # replies for each new slot, once the endpoint's capacity has been met
+QUEUEING_SECONDS = 30
+FIRST_PATIENCE, LEAST_PATIENCE, MOST_PATIENCE = 180.0, 15.0, 600.0
+
+
+class Pace:
+    def __init__(self, access: Access) -> None:
+        self.slots = access.concurrency or FIRST_SLOTS
+        self.replies = 0
+        self.in_flight: set[asyncio.Task[object] | None] = set()
+        self._access = access
+        self._taken = 0
+        self._queue: deque[asyncio.Future[None]] = deque()
+        self._next_start = 0.0
+        self._resting = 0
+        self._just_refused = False
+        self._price, self._earned = 1, 0  # of a new slot, in replies
+        self._fastest, self._slowest = float("inf"), 0.0
+
+    async def enter(self, *, urgent: bool) -> None:
+        """Take a slot. A call that is being tried again goes first, since results are waiting on it."""
+        if self._taken < self.slots:
+            self._taken += 1
+            return
+        turn = asyncio.get_running_loop().create_future()
+        (self._queue.appendleft if urgent else self._queue.append)(turn)
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():
+                self.leave()
+            raise
+
+    def leave(self) -> None:
+        self._taken -= 1
+        while self._queue and self._taken < self.slots:
+            if not (turn := self._queue.popleft()).cancelled():
+                self._taken += 1
+                turn.set_result(None)
+
+    async def start(self, tokens: int) -> None:
+        """Wait out a pause, and keep to the user's limits for a minute."""
+        while (wait := self._next_start - monotonic()) > 0:
+            await asyncio.sleep(wait)
+        requests_limit, tokens_limit = self._access.requests_per_minute, self._access.tokens_per_minute
+        gap = max(60 / requests_limit if requests_limit else 0, 60 * tokens / tokens_limit if tokens_limit else 0)
+        self._next_start = monotonic() + gap
+
+    def answered(self, seconds: float, extra_tokens: int, *, was_refused: bool) -> None:
+        self.replies += 1
+        self._just_refused = False
+        self._fastest, self._slowest = min(self._fastest, seconds), max(self._slowest, seconds)
+        if self._access.tokens_per_minute:
+            self._next_start += 60 * extra_tokens / self._access.tokens_per_minute
+        if was_refused:
+            self._price = max(1, self._price // 2)
+        # Some servers never refuse, and queue instead until calls time out.
+        queueing = seconds > max(QUEUEING_SECONDS, 4 * self._fastest)
+        if self._queue and not self._resting and not queueing:
+            self._earned += 1
+        if self._earned >= self._price:
+            self.slots = min(self.slots + 1, self._access.concurrency or MOST_SLOTS)
+            self._price, self._earned = max(1, self._price // 2), 0
+
+    async def rest(self, seconds: float, *, was_refused: bool) -> None:
+        """Sit out a refusal in the call's slot."""
+        too_many, self._just_refused = was_refused or self._just_refused, True
+        if too_many:
+            self._price, self._earned = SPARING, 0
+        if not self.in_flight:  # not even one call is wanted: all wait, and then capacity is sought afresh
+            self._next_start = max(self._next_start, monotonic() + seconds)
+            self._price = 1
+        self._resting += 1
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            self._resting -= 1
+        if too_many:
+            self.slots = max(1, min(self.slots, self._taken) - 1)
+
+    def patience(self, hangs: int) -> float:
+        """How long a call may take: ten times the slowest so far, and twice that after each time it has hung."""
+        if self._access.timeout:
+            return self._access.timeout
+        usual = max(LEAST_PATIENCE, 10 * self._slowest, FIRST_PATIENCE if self.replies < FIRST_SLOTS // 2 else 0)
+        return min(MOST_PATIENCE, usual * 2.0**hangs)
