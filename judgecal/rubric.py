@@ -115,6 +115,10 @@ class Rubric(Section, frozen=True, dict=True, rename={"kind_name": "kind", "list
         """Identifies what an annotator was asked. Labels given under another wording are stale."""
         return digest(self.kind_name, self.question.split(), sorted(self.meanings.items()), self.fields)
 
+    @cached_property
+    def guidance_version(self) -> str:
+        return digest(self.guidance.split())
+
     def _check_labels(self) -> None:
         kind = KINDS[self.kind_name]
         if kind.fixed_answers:

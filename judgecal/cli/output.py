@@ -1,15 +1,18 @@
 """What every command shares: its two common options, and how it prints."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
 
 from judgecal.records import Progress
+
+if TYPE_CHECKING:
+    from judgecal.workspace import Workspace
 
 RubricName = Annotated[str, typer.Argument(metavar="RUBRIC", help="The name of a file in rubrics/, without .yaml.")]
 WorkspaceDir = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="The folder with rubrics/ and labels/.")]
@@ -49,3 +52,22 @@ def progress_bars() -> Iterator[Progress]:
             bars.update(tasks[task], completed=done, total=total or None)
 
         yield report
+
+
+def open_workspace(folder: Path) -> "Workspace":
+    from judgecal.workspace import Workspace
+
+    return Workspace(folder)
+
+
+def conclude(result: dict[str, object], as_json: bool, line: str, next_step: str) -> None:
+    """For a command whose outcome is one line."""
+    show(result | {"next_step": next_step}, as_json, lambda: say_next(next_step, [line]))
+
+
+def say_next(next_step: str, lines: Iterable[str] = ()) -> None:
+    from judgecal.reports.console import say
+
+    for line in lines:
+        say(line)
+    say(f"Next: {next_step}", "bold")

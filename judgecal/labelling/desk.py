@@ -92,7 +92,9 @@ class Desk:
         labels = study.gold.labels.get(item, [])
         own = next((label for label in labels if label.annotator == self.annotator and not label.settled), None)
         earlier = (self._turned(item, own.answer), own.note) if own else (None, "")
-        return Card(showing.token, item, fields, showing.at, study.rubric.wording, study.guidance, *earlier)
+        return Card(
+            showing.token, item, fields, showing.at, study.rubric.wording, study.rubric.guidance_version, *earlier
+        )
 
     def _turned(self, item: str, answer: Answer) -> Answer:
         """From the stored way to the way shown, or back."""

@@ -1,13 +1,16 @@
 """From annotators' labels to gold."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from judgecal.kinds import Kind
 from judgecal.records import SKIP, Answer, Label
 from judgecal.store.lines import LabelLine
 
+AnyLabel = TypeVar("AnyLabel", bound=Label)
 
-def deciding(labels: Sequence[Label]) -> Sequence[Label]:
+
+def deciding(labels: Sequence[AnyLabel]) -> Sequence[AnyLabel]:
     """Those of an item's labels, earliest first, that make its gold: a model's yield to others, and all to a ruling."""
     if len(labels) == 1:
         return labels

@@ -26,18 +26,22 @@ class Pool:
     def __init__(self, lines: Iterable[ItemLine], history: History) -> None:
         self._history = history
         self.lines = _current(lines, history)
-        self.exposed = {group for event in (*history.of(Exposed), *history.of(Retired)) for group in event.groups}
+        self.exposed = {
+            group for event in history.events if isinstance(event, Exposed | Retired) for group in event.groups
+        }
         self._moved = self.exposed.union(*(batch.to_dev for batch in history.imports.values()))
 
     def part(self, item: str) -> Part:
-        line = self.lines[item]
+        return self.part_of(self.lines[item])
+
+    def part_of(self, line: ItemLine) -> Part:
         return "dev" if line.split == "test" and line.group in self._moved else line.split
 
     @cached_property
     def _parts(self) -> dict[Part, list[ItemLine]]:
         parts: dict[Part, list[ItemLine]] = {"dev": [], "test": [], "fresh": []}
-        for item, line in self.lines.items():
-            parts[self.part(item)].append(line)
+        for line in self.lines.values():
+            parts[self.part_of(line)].append(line)
         return parts
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from itertools import count, islice, takewhile
+from itertools import chain, count, islice, takewhile
 
 from judgecal.labelling.study import Study
 from judgecal.records import SKIP, Fields, Split, chance
@@ -34,7 +34,7 @@ def on_screens(study: Study) -> dict[str, Showing]:
 
 
 def on_sheets(study: Study) -> set[str]:
-    returned = {batch.sheet for batch in study.history.imports.values()}
+    returned = {sheet for batch in study.history.imports.values() for sheet in batch.sheets}
     since = now() - SHEET_HOLDS_FOR
     sheets = [sheet for sheet in study.history.of(SheetSent) if sheet.id not in returned and sheet.at > since]
     return {item for sheet in sheets for item in sheet.items}
@@ -50,7 +50,8 @@ def upcoming(study: Study, annotator: str, split: Split | None = None, first: It
 
     overdue, recent = _skipped_once(study, annotator)
     dev, test = unlabelled(pool.dev), unlabelled(pool.queue)
-    chosen = unlabelled(item for item in first if item in pool.lines and pool.part(item) == "dev")
+    cases = [item for batch in study.history.imports.values() for item in batch.cases]
+    chosen = unlabelled(item for item in chain(cases, first) if item in pool.lines and pool.part(item) == "dev")
     if split == "dev":
         sources = [chosen, dev]
     elif split == "test":

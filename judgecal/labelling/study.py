@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from judgecal.errors import BadInput
 from judgecal.labelling.gold import Gold
 from judgecal.labelling.pool import Pool
-from judgecal.records import SKIP, Item, Label, digest
+from judgecal.records import SKIP, Item, Label, Verdict
 from judgecal.rubric import Rubric
 from judgecal.store.folder import Store
 from judgecal.store.ledger import Event, History
@@ -56,11 +56,6 @@ class Study:
             yield self.refresh()
             self.refresh()
 
-    @property
-    def guidance(self) -> str:
-        """Identifies the guidance that labels are given under now."""
-        return digest(self.rubric.guidance.split())
-
     def items(self, ids: Iterable[str]) -> list[Item]:
         return [self.item(item) for item in ids]
 
@@ -71,6 +66,15 @@ class Study:
 
     def labelled_dev(self) -> list[str]:
         return [item for item in self.pool.dev if self.gold.answers.get(item, SKIP) != SKIP]
+
+    def recorded(self) -> dict[str, dict[str, Verdict]]:
+        """Each recorded judge's verdicts, by item."""
+        places = {batch: place for place, batch in enumerate(self.history.imports)}
+        lines = [line for log in self.store.recorded.read().values() for line in log if line.batch in places]
+        judges: dict[str, dict[str, Verdict]] = {}
+        for line in sorted(lines, key=lambda line: (places[line.batch], line.judge)):
+            judges.setdefault(line.judge, {})[line.item] = line.verdict
+        return judges
 
     def counts_for_gate(self, item: str) -> bool:
         return self.gold.by_people(item) or (self.rubric.gate.allow_model_labels and item in self.gold.answers)
@@ -88,11 +92,12 @@ class Study:
         """A label as it is stored. It comes after the item's other lines, even if a teammate's clock is ahead."""
         times = [line.at + timedelta(microseconds=1) for line in self.gold.lines.get(label.item, ())]
         circumstances["at"] = max([circumstances.get("at") or now(), *times])
-        usual = {"token": new_token(), "wording": self.rubric.wording}
-        if "content" not in circumstances:
-            usual["content"] = self.pool.lines[label.item].content
-        if "guidance" not in circumstances:
-            usual["guidance"] = self.guidance
+        circumstances["content"] = circumstances.get("content") or self.pool.lines[label.item].content
+        usual: dict[str, Any] = {
+            "token": new_token(),
+            "wording": self.rubric.wording,
+            "guidance": self.rubric.guidance_version,
+        }
         return LabelLine(**asdict(label) | usual | circumstances)
 
     def save(self, lines: Sequence[LabelLine]) -> None:

@@ -31,8 +31,9 @@ class Imported(_Event, frozen=True, kw_only=True):
     grouping: str | None = None
     random_sample: list[str] = []  # the test items that it labelled
     to_dev: list[str] = []  # groups
-    sheet: str | None = None
+    sheets: list[str] = []  # those that it brought back
     fresh: FreshVerdicts | None = None
+    cases: list[str] = []  # dev items to label first
 
 
 class Undone(_Event, frozen=True, kw_only=True):

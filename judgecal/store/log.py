@@ -20,6 +20,10 @@ Record = TypeVar("Record")
 class Log(Generic[Record]):
     """One file of records. Reading again costs only the lines added since."""
 
+    _records: list[Record]
+    _stamp: tuple[int, int, int]  # inode, size and time at the last read
+    _mark: bytes  # the last bytes read, to tell a file that grew from one that a merge rewrote
+
     def __init__(self, path: Path, record_type: Any) -> None:
         self.path = path
         self._decoder = msgspec.json.Decoder(record_type)
@@ -59,7 +63,7 @@ class Log(Generic[Record]):
             _sync_folder(self.path.parent)
 
     def _forget(self) -> None:
-        self._records: list[Record] = []
+        self._records = []
         self._offset = self._lines = 0
         self._stamp = (0, 0, 0)
         self._mark = b""

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.scalarstring import LiteralScalarString
 
 from judgecal.errors import BadInput
-from judgecal.files import write_file
 from judgecal.rubric import JudgeConfig, Rubric
 
 MAX_BYTES = 1_000_000
@@ -46,23 +45,22 @@ def parse_rubric(text: str | bytes, path: Path) -> Rubric:
     return rubric
 
 
-def edit_rubric(path: Path, changes: Mapping[str, Any]) -> None:
-    """Merge `changes` into the file, keeping its comments. None removes a key. An invalid result is not written."""
+def edit_rubric(text: str | bytes, changes: Mapping[str, Any]) -> str:
+    """A rubric's text with `changes` merged in and its comments kept. None removes a key."""
     yaml = YAML()
     yaml.width, yaml.preserve_quotes = 10_000, True
-    data = yaml.load(path.read_bytes())
+    data = yaml.load(text)
     _merge(data, changes)
-    text = io.StringIO()
-    yaml.dump(data, text)
-    parse_rubric(text.getvalue(), path)
-    write_file(path, text.getvalue())
+    edited = io.StringIO()
+    yaml.dump(data, edited)
+    return edited.getvalue()
 
 
 def _merge(data: dict[Any, Any], changes: Mapping[Any, Any]) -> None:
     for key, value in changes.items():
         if value is None:
             data.pop(key, None)
-        elif isinstance(value, Mapping):
+        elif isinstance(value, Mapping) and key != "labels":  # labels are one set of answers, replaced whole
             if not isinstance(data.get(key), dict):
                 data[key] = {}
             _merge(data[key], value)
@@ -85,7 +83,7 @@ def _without_blanks(section: Any) -> Any:
     return {key: value for key, value in section.items() if value is not None} if isinstance(section, dict) else section
 
 
-def _as_meant(data: dict[str, Any]) -> dict[str, Any]:
+def _as_meant(data: Any) -> Any:
     data = _without_blanks(data)
     if isinstance(data.get("kind"), str):
         data["kind"] = data["kind"].strip().lower()

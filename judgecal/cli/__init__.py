@@ -1,0 +1,75 @@
+"""The `judgecal` command: arguments in, Workspace, output out."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NoReturn
+
+import typer
+
+from judgecal.cli.output import show
+from judgecal.errors import BadInput, JudgecalError
+
+# For each panel of --help, its commands and the modules that hold them.
+COMMANDS = {
+    "Start": {"demo": "demo", "audit": "audit", "new": "rubrics", "status": "rubrics"},
+    "Label": {"import": "importing", "app": "app", "queue": "queues", "labels": "labels", "confirm": "labels"},
+    "Validate": {"calibrate": "judging", "align": "align", "approve": "judging"},
+    "Use": {
+        "export": "export",
+        "grade": "grade",
+        "score": "runs",
+        "compare": "runs",
+        "check": "monitoring",
+        "sample": "monitoring",
+    },
+}
+
+
+def build(only: Iterable[str] = ()) -> typer.Typer:
+    """The command line. When `only` names a command, the others are not loaded."""
+    cli = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    cli.callback()(_options)
+    commands = [(name, module, panel) for panel, names in COMMANDS.items() for name, module in names.items()]
+    for name, module, panel in [command for command in commands if command[0] in only] or commands:
+        if not find_spec(f"judgecal.cli.{module}"):
+            continue
+        function = getattr(import_module(f"judgecal.cli.{module}"), name.replace("import", "import_"))
+        cli.command(name, rich_help_panel=panel)(function)
+    return cli
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        build(only=arguments[:1])(arguments, prog_name="judgecal")
+    except JudgecalError as error:
+        _fail(error, "--json" in arguments)
+    except OSError as error:
+        _fail(BadInput(f"{error.filename}: {error.strerror}." if error.filename else str(error)), "--json" in arguments)
+
+
+def _fail(error: JudgecalError, as_json: bool) -> NoReturn:
+    from judgecal.reports.console import say
+
+    say(str(error), stderr=True)
+    show({"error": str(error), "exit_code": error.exit_code}, as_json, lambda: None)
+    sys.exit(error.exit_code)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("judgecal", version("judgecal-workbench"))
+        raise typer.Exit
+
+
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_print_version, is_eager=True, help="Print the version."),
+) -> None:
+    """Make an LLM judge earn its place: measure it against people and against counting words, before it ships.
+
+    Exit codes: 0 done, 1 no, 2 bad input, 3 more labels needed, 4 could not judge.
+    """

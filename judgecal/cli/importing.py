@@ -1,0 +1,73 @@
+"""`judgecal import`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from judgecal.cli.columns import column_options
+from judgecal.cli.output import AsJson, RubricName, WorkspaceDir, conclude, open_workspace, say_next, show
+from judgecal.errors import BadInput
+from judgecal.readers.columns import Columns
+
+if TYPE_CHECKING:
+    from judgecal.workspace.importing import ImportSummary
+
+
+@column_options()
+def import_(
+    rubric: RubricName,
+    columns: Columns,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="A table, or another tool's export.")] = None,
+    random_sample: Annotated[
+        bool, typer.Option("--random-sample", help="The labels cover a random sample, so they can count for the gate.")
+    ] = False,
+    sheet: Annotated[
+        bool, typer.Option("--sheet", help="FILE is a filled sheet from `queue --sheet`. --annotator says whose.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back the last import.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and write nothing.")] = False,
+    workspace: WorkspaceDir = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Add items, and labels and recorded verdicts if you name their columns."""
+    space = open_workspace(workspace)
+    if undo:
+        if dry_run:
+            raise BadInput("--undo has no dry run. Importing the file again reverses it.")
+        name, waiting = space.undo_import(rubric)
+        line = f"Took back the import of {name}."
+        if waiting:
+            line += f" {waiting:,} labels given since are kept, and count again when their items are imported again."
+        conclude({"undone": name, "labels_kept": waiting}, as_json, line, space.next_step(rubric))
+        return
+    if file is None:
+        raise BadInput(f"Name the file to import: {space.command('import', rubric, 'FILE')}")
+    if sheet:
+        summary = space.import_sheet(rubric, file, dry_run=dry_run, **vars(columns))
+    else:
+        summary = space.import_file(rubric, file, random_sample=random_sample, dry_run=dry_run, **vars(columns))
+    show(summary, as_json, lambda: draw_summary(summary))
+
+
+def draw_summary(summary: "ImportSummary") -> None:
+    from judgecal.reports.console import bullets, plural, say, table
+
+    skipped = "".join(f", {count:,} skipped ({why})" for why, count in summary.skipped.items() if count)
+    say(f"{summary.file}: {plural(summary.rows, 'row')}{skipped}." + " Nothing was written." * summary.dry_run, "bold")
+    counts = {"items": summary.items, "labels": summary.labels, "verdicts": summary.verdicts}
+    rows = [
+        (name, *(f"{count:,}" for count in (one.read, one.new, one.changed, one.already_there)))
+        for name, one in counts.items()
+        if one.read
+    ]
+    if rows:
+        say(table(("", "read", "new", "changed", "already there"), rows))
+    unknown = ", ".join(summary.unknown_ids[:10]) + ", ..." * (len(summary.unknown_ids) > 10)
+    lines = [
+        *summary.understood,
+        unknown and f"Ids that match no item: {unknown}",
+        f"The rubric has {summary.dev_items:,} dev items and {summary.test_items:,} test items.",
+    ]
+    say(bullets([*(("-", line) for line in lines if line), *(("!", note) for note in summary.notes)]))
+    say_next(summary.next_step)

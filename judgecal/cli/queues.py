@@ -1,0 +1,66 @@
+"""`judgecal queue`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from judgecal.cli.output import (
+    AsJson,
+    RubricName,
+    WorkspaceDir,
+    conclude,
+    open_workspace,
+    progress_bars,
+    say_next,
+    show,
+)
+from judgecal.records import Split
+
+if TYPE_CHECKING:
+    from judgecal.workspace.queues import QueueSummary
+
+
+def queue(
+    rubric: RubricName,
+    stratify: Annotated[
+        str | None, typer.Option(metavar="JUDGE", help="Bring forward the items that this judge gives a rare answer.")
+    ] = None,
+    retire: Annotated[
+        bool, typer.Option("--retire", help="Move the labelled test items to dev; start a new set.")
+    ] = False,
+    sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Reserve items and write a blind sheet.")] = None,
+    n: Annotated[int, typer.Option("-n", metavar="N", min=1, help="Rows of the sheet.")] = 50,
+    annotator: Annotated[str, typer.Option(metavar="NAME", help="Who will fill the sheet.")] = "sheet",
+    split: Annotated[Split | None, typer.Option(help="Fill the sheet from one split only.")] = None,
+    workspace: WorkspaceDir = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Show, stratify or retire the test queue, or hand out part of it as a sheet."""
+    space = open_workspace(workspace)
+    if retire:
+        space.retire(rubric)
+    if stratify:
+        with progress_bars() as progress:
+            space.stratify(rubric, stratify, progress=progress)
+    if sheet:
+        rows, answers = space.sheet(rubric, sheet, n, annotator, split), space.rubric(rubric).kind.answers
+        line = f"Wrote {rows:,} items to {sheet}. A label is one of: {', '.join(map(str, answers))}, skip."
+        back = f"Fill it in, then: {space.command('import', rubric, str(sheet), '--sheet')}"
+        conclude({"sheet": sheet, "n": rows, "annotator": annotator}, as_json, line, back)
+    else:
+        summary = space.queue(rubric)
+        show(summary, as_json, lambda: _draw(summary))
+
+
+def _draw(queue: "QueueSummary") -> None:
+    strata = ", ".join(f"{name} {size:,}" for name, size in sorted((queue.strata or {}).items()))
+    lines = [
+        f"Test set {queue.test_set}: {queue.items:,} items, {queue.labelled:,} labelled, {queue.on_sheets} on sheets.",
+        f"{queue.counted:,} labels count for the gate, which is likely to need {queue.needed:,}.",
+        f"Looks taken: {queue.looks}. Judges that may still be tried: {queue.judges_left}.",
+        strata and f"Stratified by a judge's verdicts: {strata}.",
+        "If one answer is rare, --stratify JUDGE can halve the labels needed." * queue.can_stratify,
+        *queue.notes,
+    ]
+    say_next(queue.next_step, filter(None, lines))

@@ -1,0 +1,27 @@
+"""How `audit`, `calibrate` and `approve` hand over a report."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from judgecal.cli.output import show
+from judgecal.files import write_file
+
+if TYPE_CHECKING:
+    from judgecal.calibration.report import Report
+
+By = Annotated[list[str] | None, typer.Option(metavar="COL", help="Break the figures down by a column. Repeatable.")]
+ReportFile = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the report as one page.")]
+
+
+def show_report(report: "Report", page: Path | None, as_json: bool) -> None:
+    from judgecal.reports.console import say
+    from judgecal.reports.terminal import print_report
+
+    if page:
+        from judgecal.reports.html import report_html
+
+        write_file(page, report_html(report))
+        say(f"Wrote {page}", stderr=True)
+    show(report, as_json, lambda: print_report(report))

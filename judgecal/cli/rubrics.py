@@ -1,0 +1,77 @@
+"""`judgecal new` and `judgecal status`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from judgecal.cli.output import AsJson, RubricName, WorkspaceDir, conclude, open_workspace, say_next, show
+from judgecal.errors import BadInput
+from judgecal.kinds import KindName
+
+if TYPE_CHECKING:
+    from judgecal.workspace.status import Status
+
+
+def new(
+    rubric: RubricName,
+    kind: Annotated[KindName, typer.Option(case_sensitive=False, help="The kind of answer.")],
+    workspace: WorkspaceDir = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Write a commented rubric."""
+    space = open_workspace(workspace)
+    path = space.new(rubric, kind)
+    conclude(
+        {"rubric": rubric, "path": path}, as_json, f"Wrote {path}. Put your question in it.", space.next_step(rubric)
+    )
+
+
+def status(
+    rubric: Annotated[str | None, typer.Argument(metavar="[RUBRIC]", help="Default: every rubric.")] = None,
+    workspace: WorkspaceDir = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Show each rubric's labels, judges, approval and next step."""
+    space = open_workspace(workspace)
+    statuses = [space.status_of(rubric)] if rubric else space.status()
+
+    def draw() -> None:
+        for one in statuses:
+            _draw(one)
+        if not statuses:
+            first = f"Make one: {space.command('new', 'NAME', '--kind', 'binary')}, or see examples: judgecal demo"
+            say_next(first, [f"There is no rubric in {workspace / 'rubrics'}."])
+
+    show({"rubrics": statuses}, as_json, draw)
+    if any(one.error for one in statuses):
+        raise typer.Exit(BadInput.exit_code)
+
+
+def _draw(status: "Status") -> None:
+    from judgecal.reports.console import bullets, figure, heading, plain, say
+
+    say(heading(status.name, status.kind))
+    if status.tally is None or status.approval is None:
+        say(str(status.error), stderr=True)
+        return
+    tally, approval = status.tally, status.approval
+    answers = ", ".join(f"{answer} {count:,}" for answer, count in tally.by_answer.items())
+    approvals = {
+        "none": plain("none yet"),
+        "approved": plain(f"{approval.judge}: kappa {figure(approval.kappa)} on {approval.n:,} test labels", "green"),
+        "void": plain(f"{approval.judge}, now void: {approval.reason}", "red"),
+    }
+    rows = [
+        ("question", " ".join(status.question.split())),
+        ("labels", f"{tally.labelled:,} of {tally.items:,} items ({answers})"),
+        ("dev", f"{status.dev_labelled:,} of {status.dev_items:,} labelled"),
+        ("test", f"{tally.counted:,} of {status.test_items:,} labelled and counted"),
+        ("stale", status.stale and f"{status.stale:,} items have labels only for an earlier wording"),
+        ("judges", ", ".join(status.judges) or "none"),
+        ("approval", approvals[approval.state]),
+        ("fresh", status.fresh and status.fresh.sentence),
+        *(("advice", advice) for advice in status.advice),
+    ]
+    say(bullets([(plain(f"  {name}", "dim"), text) for name, text in rows if text], gap=2))
+    say_next(status.next_step)

@@ -1,0 +1,156 @@
+"""Adding what was read from a file to a study, all or nothing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from judgecal.errors import BadInput
+from judgecal.labelling.pool import Pool, content_of, split_of
+from judgecal.labelling.study import Study
+from judgecal.records import Item, Label, Verdict
+from judgecal.store.ledger import History, Imported, SheetSent
+from judgecal.store.lines import ItemLine, LabelLine, RecordedLine
+from judgecal.traces import as_text
+
+
+class Counts(Struct):
+    """New, changed and already there add up to read."""
+
+    read: int = 0
+    new: int = 0
+    changed: int = 0  # items that gained a column, labels and verdicts that replace one
+    already_there: int = 0
+
+    def count(self, *, known: bool, same: bool) -> None:
+        self.read += 1
+        self.new += not known
+        self.changed += known and not same
+        self.already_there += same
+
+
+@dataclass
+class Batch:
+    """Collects lines without writing any, so that a refusal or a dry run changes nothing."""
+
+    study: Study
+    event: Imported
+
+    def __post_init__(self) -> None:
+        self.item_counts, self.label_counts, self.verdict_counts = Counts(), Counts(), Counts()
+        self._items: dict[str, ItemLine] = {}
+        self._labels: list[LabelLine] = []
+        self._verdicts: dict[str, list[RecordedLine]] = {}
+
+    def add_items(self, items: Iterable[Item]) -> None:
+        for item in items:
+            if stored := self.study.pool.lines.get(item.id):
+                line = self._extended(stored, item)
+            else:
+                part = "fresh" if self.event.fresh else split_of(item.group)
+                texts = _raw(item.fields), _raw(item.metadata)
+                line = ItemLine(item.id, item.group, part, content_of(item.fields), self.event.id, *texts)
+            self.item_counts.count(known=stored is not None, same=line is None)
+            if line:
+                self._items[item.id] = line
+
+    def add_label(self, label: Label, **circumstances: Any) -> None:
+        """Labels keep the order in which they are added: the earliest breaks a draw."""
+        current = [line for line in self.study.gold.labels.get(label.item, ()) if _same_voice(line, label)]
+        # An old file must not take back a correction that was made since it was imported.
+        imported = [
+            line
+            for line in self.study.gold.standing(label.item)
+            if current and line.batch and _same_voice(line, label) and line.wording == current[0].wording
+        ]
+        same = any(_same_answer(line, label) for line in current + imported[-1:])
+        self.label_counts.count(known=bool(current), same=same)
+        if not same:
+            at = self.event.at + timedelta(microseconds=len(self._labels))
+            content = self._line(label.item).content
+            self._labels.append(self.study.line(label, at=at, content=content, batch=self.event.id, **circumstances))
+
+    def add_verdicts(self, judge: str, verdicts: Mapping[str, Verdict]) -> None:
+        stored = self.study.recorded().get(judge, {})
+        for item, verdict in verdicts.items():
+            old = stored.get(item)
+            same = old is not None and (old == verdict or verdict.label is None)
+            if old and not same and old.label is not None:
+                raise BadInput(
+                    f'{self.event.file}: judge "{judge}" already has another verdict on item "{item}". '
+                    "Other verdicts are another judge's: rename the column."
+                )
+            self.verdict_counts.count(known=old is not None, same=same)
+            if not same:
+                self._verdicts.setdefault(judge, []).append(RecordedLine(judge, item, self.event.id, verdict))
+
+    def place_labels(self, *, random_sample: bool) -> None:
+        """Labels on test items that the queue did not ask for count only if they are a random sample."""
+        study = self.study
+        sent = {item for sheet in study.history.of(SheetSent) for item in sheet.items}
+        unasked = sorted(
+            item
+            for item in {line.item for line in self._labels} - sent
+            if item not in study.gold.lines and study.pool.part_of(self._line(item)) == "test"
+        )
+        if random_sample:
+            self.event = replace(self.event, random_sample=unasked)
+        else:
+            self.move_to_dev(unasked)
+
+    def move_to_dev(self, items: Sequence[str]) -> None:
+        lines = map(self._line, items)
+        self.event = replace(self.event, to_dev=sorted({line.group for line in lines if line.split == "test"}))
+
+    def outcome(self) -> Pool:
+        """The pool as it will be."""
+        lines = [*self.study.store.items.read(), *self._items.values()]
+        return Pool(lines, History([*self.study.history.events, self.event]))
+
+    def commit(self) -> None:
+        store = self.study.store
+        if self._items:
+            store.items.append(self._items.values())
+        self.study.save(self._labels)
+        for judge, lines in self._verdicts.items():
+            store.recorded.of(judge).append(lines)
+        if self._items or self._labels or self._verdicts or self.event.to_dev:
+            store.record(self.event)
+
+    def _line(self, item: str) -> ItemLine:
+        return self._items.get(item) or self.study.pool.lines[item]
+
+    def _extended(self, stored: ItemLine, item: Item) -> ItemLine | None:
+        """The stored item with this one's new columns, or None if it has none."""
+        old = stored.values()
+        for name, value in item.fields.items():
+            if name in old and old[name] != value and _lines(old[name]) != _lines(value):
+                raise BadInput(
+                    f'{self.event.file}: item "{item.id}" is already there with another "{name}". '
+                    "Give the new text a new id, or take the last import back with --undo."
+                )
+        if item.fields.keys() | item.metadata.keys() <= old.keys():
+            return None
+        values = item.metadata | item.fields | old
+        fields = {name: values.pop(name) for name in item.fields}
+        return replace(stored, batch=self.event.id, fields=_raw(fields), metadata=_raw(values))
+
+
+def _raw(values: Mapping[str, Any]) -> Raw:
+    return Raw(msgspec.json.encode(values))
+
+
+def _lines(value: Any) -> list[str]:
+    return as_text(value).strip().splitlines()
+
+
+def _same_voice(one: Label, other: Label) -> bool:
+    return (one.annotator, one.settled) == (other.annotator, other.settled)
+
+
+def _same_answer(one: Label, other: Label) -> bool:
+    return (one.answer, one.source) == (other.answer, other.source) and other.note in ("", one.note)

@@ -1,0 +1,202 @@
+"""The gate: one logged look at the test labels, and the approval that may follow."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from judgecal.approved.file import JudgeFile
+from judgecal.calibration.looks import FIRST_LOOK, MAX_JUDGES, alpha_for, look_size
+from judgecal.calibration.report import Report
+from judgecal.calibration.sample import Baseline
+from judgecal.errors import BadInput, NeedsLabels, NotApproved
+from judgecal.labelling.study import Study
+from judgecal.records import Progress, unwatched
+from judgecal.rubric import Access
+from judgecal.store.ledger import Approved, Looked
+from judgecal.workspace.calibrating import describe, listed, usage_notes
+from judgecal.workspace.candidates import Candidate, Recorded, candidate
+from judgecal.workspace.disclosures import disclosures, gaps
+from judgecal.workspace.samples import sample_of
+from judgecal.workspace.standing import basis, judge_file, report_of, standing, withdrawal
+from judgecal.workspace.status import Statuses
+
+
+class Approving(Statuses):
+    def approve(
+        self,
+        rubric: str,
+        judge: str | None = None,
+        *,
+        by: str | Sequence[str] = (),
+        refresh: bool = False,
+        progress: Progress = unwatched,
+    ) -> Report:
+        """Put one judge (by default the first) to the gate. The same labels give the same answer, logged once."""
+        study = self.study(rubric)
+        entrant = candidate(study, judge, refresh=refresh)
+        written = basis(study, entrant.name)
+        if reason := withdrawal(study, entrant.key):
+            raise NotApproved(f'Judge "{entrant.name}" was withdrawn: {reason}. {self._improve(study, entrant.name)}')
+        head = study.labelled_head()
+        if not (size := look_size(len(head), len(study.pool.queue))):
+            report = _no_look(study, entrant, len(head))
+        else:
+            look = self._look(study, entrant, head[:size], listed(by), progress)
+            report = decide_again(study, look, entrant, listed(by)) if by else report_of(look)
+            report.judges = {entrant.name: report.judges[look.judge]}
+            if look.decision == "approved":
+                _grant(
+                    study, Approved(look=look.id, judge=entrant.name, basis=written, fingerprint=entrant.fingerprint)
+                )
+        decision = report.judges[entrant.name].decision
+        report.notes += (gaps(study) if decision == "needs_labels" else []) + usage_notes([entrant])
+        report.next_step = self._after_the_gate(study.refresh(), report, entrant.name)
+        return report
+
+    def approved(self, rubric: str) -> JudgeFile:
+        """The rubric's approved judge, ready to export or run. Raises NotApproved, saying why, if there is none."""
+        study = self.study(rubric)
+        approval, now = study.history.last(Approved), standing(study)
+        if approval is None:
+            raise NotApproved(f'Rubric "{rubric}" has no approved judge. {self.next_step(rubric)}')
+        if now.reason:
+            raise NotApproved(f'The approval of "{now.judge}" is void: {now.reason}. {self.next_step(rubric)}')
+        if now.recorded:
+            raise NotApproved(
+                f'"{now.judge}" is approved, but its verdicts were recorded elsewhere: nothing can run it.'
+            )
+        return judge_file(study, approval, study.rubric.judges[str(now.judge)].access)
+
+    def approved_by_fingerprint(self, fingerprint: str) -> JudgeFile | None:
+        """The judge that graded a run, even if another has been approved since."""
+        for study in map(self.study, self.names()):
+            for approval in study.history.of(Approved):
+                if approval.fingerprint and (file := judge_file(study, approval, Access())).fingerprint == fingerprint:
+                    return file
+        return None
+
+    def looks(self, rubric: str) -> list[tuple[Looked, Report]]:
+        """The gate's ledger, earliest first, retired test sets included."""
+        return [(look, report_of(look)) for look in self.study(rubric).history.of(Looked)]
+
+    def _look(self, study: Study, judge: Candidate, items: list[str], by: list[str], progress: Progress) -> Looked:
+        from judgecal.calibration.baselines import fit_baselines
+        from judgecal.calibration.measure import measure
+
+        gate, pool = study.rubric.gate, study.pool
+        gold = {item: study.gold.answers[item] for item in items}
+        nth = self._place_in_ledger(study, judge)
+        for look in study.history.looks():
+            if (look.key, look.served, look.nth_judge, look.gate, look.gold) == (
+                judge.key,
+                judge.served,
+                nth,
+                gate,
+                gold,
+            ):
+                return look
+        strata = {item: pool.strata[item] for item in items} if pool.strata else None
+        sample = sample_of(study, "test", gold, strata, pool.stratum_sizes)
+        measure(sample, {}, {}, by=by)  # a mistyped column is refused before a look is spent
+        if isinstance(judge, Recorded) and (missing := sum(judge.recall(item) is None for item in sample.items)):
+            raise BadInput(f'Judge "{judge.name}" has no recorded verdict on {missing} of the test items. Import them.')
+        study.freeze_queue()
+        verdicts, probes, baselines = (
+            judge.verdicts(sample.items, progress),
+            judge.probes(progress),
+            fit_baselines(sample),
+        )
+        with study.changing():
+            nth = self._place_in_ledger(study, judge)
+            report = measure(
+                sample,
+                {judge.name: verdicts},
+                baselines,
+                gate=gate,
+                alpha=alpha_for(nth),
+                probes={judge.name: probes},
+                exempt=[judge.name] * judge.needs_no_model,
+            )
+            describe(report, study, judge, verdicts)
+            report.notes += disclosures(study, judge, gold, nth)
+            found = report.judges[judge.name]
+            look = Looked(
+                test_set=study.history.test_set,
+                judge=judge.name,
+                key=judge.key,
+                served=judge.served,
+                nth_judge=nth,
+                gate=gate,
+                gold=gold,
+                strata=strata,
+                stratum_sizes=dict(sample.stratum_sizes),
+                decision=found.decision,
+                kappa=found.kappa,
+                labels_needed=found.labels_needed,
+                baselines=msgspec.Raw(msgspec.json.encode(baselines)),
+                report=msgspec.Raw(msgspec.json.encode(report)),
+            )
+            study.store.record(look)
+        return look
+
+    def _place_in_ledger(self, study: Study, judge: Candidate) -> int:
+        if (nth := study.history.nth_judge(judge.key, judge.served)) > MAX_JUDGES:
+            raise NeedsLabels(
+                f"{MAX_JUDGES} judges have been tried on this test set, and a lucky one would soon pass. "
+                f"Start a new set: {self.command('queue', study.name, '--retire')}"
+            )
+        return nth
+
+    def _after_the_gate(self, study: Study, report: Report, judge: str) -> str:
+        found = report.judges[judge]
+        if found.decision == "approved":
+            return self.next_step(study.name)
+        if found.decision == "rejected" or (found.kappa and not found.labels_needed):
+            return self._improve(study, judge)
+        return self._towards_the_gate(study, judge)
+
+
+def decide_again(study: Study, look: Looked, judge: Candidate, by: Sequence[str] = ()) -> Report:
+    """A logged look worked out anew from the saved verdicts, with no call to a model."""
+    from judgecal.calibration.measure import measure
+
+    sample, logged = sample_of(study, "test", look.gold, look.strata, look.stratum_sizes), report_of(look)
+    verdicts = [verdict for item in sample.items if (verdict := judge.recall(item))]
+    if missing := len(sample.items) - len(verdicts):
+        raise NotApproved(f"the verdicts on {missing} of its test items are no longer in {study.store.folder}")
+    probes = logged.judges[look.judge].probes
+    report = measure(
+        sample,
+        {look.judge: verdicts},
+        msgspec.json.decode(look.baselines, type=dict[str, Baseline]),
+        gate=look.gate,
+        alpha=alpha_for(look.nth_judge),
+        by=by,
+        probes={look.judge: probes} if probes else {},
+        exempt=[look.judge] * judge.needs_no_model,
+    )
+    found, before = report.judges[look.judge], logged.judges[look.judge]
+    report.rubric, report.question, report.notes = logged.rubric, logged.question, logged.notes
+    found.identity, found.cost = before.identity, before.cost
+    return report
+
+
+def _no_look(study: Study, judge: Candidate, counted: int) -> Report:
+    """Too few labels: nothing is measured, so nothing is given away or spent."""
+    from judgecal.calibration.measure import measure
+
+    report = measure(sample_of(study, "test", {}), {judge.name: []}, {}, gate=study.rubric.gate)
+    describe(report, study, judge, [])
+    found = report.judges[judge.name]
+    reason = f"The gate takes its first look at {FIRST_LOOK} test labels, and has {counted}."
+    found.decision, found.labels_needed, found.checks = "needs_labels", FIRST_LOOK, []
+    found.summary, found.reasons = f"Whether {judge.name} can be trusted is not known yet. {reason}", [reason]
+    report.notes = []
+    return report
+
+
+def _grant(study: Study, approval: Approved) -> None:
+    with study.changing():
+        last = study.history.last(Approved)
+        if last is None or (last.look, last.basis) != (approval.look, approval.basis):
+            study.store.record(approval)

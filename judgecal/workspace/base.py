@@ -1,0 +1,63 @@
+"""A workspace's rubrics, which every use case starts from."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from judgecal.errors import BadInput
+from judgecal.files import write_file
+from judgecal.kinds import KindName
+from judgecal.labelling.study import Study
+from judgecal.rubric import Rubric
+from judgecal.store.rubrics import edit_rubric, parse_rubric
+from judgecal.workspace.starters import starter
+
+
+class Rubrics:
+    def __init__(self, root: str | Path = ".") -> None:
+        self.root = Path(root)
+        self._studies: dict[str, Study] = {}
+
+    def names(self) -> list[str]:
+        return sorted(path.stem for path in self.root.glob("rubrics/[!.]*.yaml"))
+
+    def study(self, name: str) -> Study:
+        """A rubric with its items, labels and ledger, as they are now."""
+        if name not in (names := self.names()):
+            there = (
+                f"There is: {', '.join(names)}." if names else f"Make it with: {self.command('new', name)} --kind KIND"
+            )
+            raise BadInput(f'No rubric "{name}" in {self.root / "rubrics"}. {there}')
+        if name not in self._studies:
+            self._studies.setdefault(name, Study(self.root, name))
+        return self._studies[name].refresh()
+
+    def rubric(self, name: str) -> Rubric:
+        return self.study(name).rubric
+
+    def new(self, name: str, kind: KindName, **changes: Any) -> Path:
+        """Write a commented rubric. `changes` are keys of the file, such as `question`."""
+        if not re.fullmatch(r"\w[\w-]{0,79}", name):
+            raise BadInput(f'"{name}" cannot name a rubric: use up to 80 letters, digits, - and _.')
+        path = self.root / "rubrics" / f"{name}.yaml"
+        if name.casefold() in map(str.casefold, self.names()):
+            raise BadInput(f"{path} is already there. Edit it, or choose another name.")
+        text = edit_rubric(starter(kind), changes) if changes else starter(kind)
+        parse_rubric(text, path)
+        write_file(path, text)
+        return path
+
+    def edit(self, name: str, changes: Mapping[str, Any]) -> Rubric:
+        """Merge `changes` into a rubric's file, keeping its comments. None removes a key."""
+        with self.study(name).changing() as study:
+            text = edit_rubric(study.path.read_bytes(), changes)
+            parse_rubric(text, study.path)
+            write_file(study.path, text)
+        return study.rubric
+
+    def command(self, *words: str) -> str:
+        """A command to suggest, which works from where the user is."""
+        elsewhere = () if self.root.resolve() == Path.cwd() else ("--workspace", str(self.root))
+        return shlex.join(["judgecal", *words, *elsewhere])

@@ -1,0 +1,158 @@
+"""Measuring judges on the dev labels, as often as one likes."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from judgecal.calibration.report import Report
+from judgecal.calibration.sample import Baseline
+from judgecal.errors import NeedsLabels
+from judgecal.judges.definition import WordsDefinition
+from judgecal.labelling.study import Study
+from judgecal.records import Progress, Verdict, unwatched
+from judgecal.store.ledger import Calibrated, Exposed
+from judgecal.workspace.candidates import Candidate, Runnable, candidate, example_groups, judge_names
+from judgecal.workspace.samples import dev_sample
+from judgecal.workspace.status import Statuses
+
+
+class Calibrating(Statuses):
+    def calibrate(
+        self,
+        rubric: str,
+        judges: str | Sequence[str] = (),
+        *,
+        by: str | Sequence[str] = (),
+        probes: bool = False,
+        refresh: bool = False,
+        progress: Progress = unwatched,
+    ) -> Report:
+        """Run judges (by default all) on the labelled dev items, and set them beside the baselines."""
+        from judgecal.calibration.baselines import fit_baselines
+        from judgecal.calibration.measure import measure
+
+        study = self.study(rubric)
+        names = listed(judges) or judge_names(study) or [""]
+        if not study.labelled_dev():
+            raise NeedsLabels(f'Rubric "{rubric}" has no labelled dev item. {self.next_step(rubric)}')
+        entrants = [candidate(study, name, refresh=refresh) for name in dict.fromkeys(names)]
+        sample = dev_sample(study, example_groups(study, names))
+        baselines = fit_baselines(sample)
+        measure(sample, {}, {}, by=listed(by))  # a mistyped column is refused before any call is paid for
+        expose(study)
+        verdicts = {
+            judge.name: _out_of_fold(baselines["bag_of_words"])
+            if _learns_from_dev(judge)
+            else judge.verdicts(sample.items, progress)
+            for judge in entrants
+        }
+        report = measure(
+            sample,
+            verdicts,
+            baselines,
+            gate=study.rubric.gate,
+            by=listed(by),
+            probes={judge.name: judge.probes(progress) for judge in entrants if probes},
+            exempt={judge.name for judge in entrants if judge.needs_no_model},
+        )
+        for judge in entrants:
+            describe(report, study, judge, verdicts[judge.name])
+            _log(study, judge, report)
+        report.notes += [*_bake_off(report), *self._ship_the_baseline(study, report), *usage_notes(entrants)]
+        report.next_step = self._after_calibration(study.refresh(), report)
+        return report
+
+    def _ship_the_baseline(self, study: Study, report: Report) -> list[str]:
+        words = report.baselines["bag_of_words"].kappa
+        rivals = [judge.kappa for judge in report.judges.values() if judge.identity.type != "bag_of_words"]
+        if words is None or words.low <= 0 or not rivals or any(one and one.value >= words.value for one in rivals):
+            return []
+        declared = next((name for name, config in study.rubric.judges.items() if config.baseline), None)
+        add = "" if declared else f"add `words: {{baseline: bag_of_words}}` under `judges:` in {study.path.name} and "
+        approve = self.command("approve", study.name, "--judge", declared or "words")
+        return [f"Counting words does better than any judge here, and costs nothing. To ship it, {add}run: {approve}"]
+
+    def _after_calibration(self, study: Study, report: Report) -> str:
+        if likely := _likely_to_pass(report):
+            return self._towards_the_gate(study, likely[0])
+        if all(judge.kappa is None for judge in report.judges.values()):
+            return f"Label more items, so that more than one answer occurs: {self.command('app', study.name)}"
+        return self._improve(study, max(report.judges, key=lambda name: _kappa(report, name)))
+
+
+def listed(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def expose(study: Study) -> None:
+    """Call before showing a verdict on a dev item: whatever has been tuned on stays dev for good."""
+    moved = {group for batch in study.history.imports.values() for group in batch.to_dev}
+    if groups := moved - study.pool.exposed:
+        study.store.record(Exposed(groups=sorted(groups)))
+
+
+def describe(report: Report, study: Study, judge: Candidate, verdicts: Sequence[Verdict]) -> None:
+    """Add to a report what measuring does not know: whose figures these are."""
+    report.rubric, report.question = study.name, study.rubric.question
+    report.judges[judge.name] = replace(report.judges[judge.name], identity=judge.identity(), cost=judge.cost(verdicts))
+
+
+def usage_notes(judges: Sequence[Candidate]) -> list[str]:
+    used = {judge.name: judge.judge.usage for judge in judges if isinstance(judge, Runnable)}
+    return [
+        f"{name}: {usage.called:,} calls made, {usage.reused:,} reused, {usage.failed:,} failed; "
+        f"{usage.tokens_in + usage.tokens_out:,} tokens" + (f", costing {usage.cost:,.4f}." if usage.cost else ".")
+        for name, usage in used.items()
+        if usage.called
+    ]
+
+
+def _learns_from_dev(judge: Candidate) -> bool:
+    return isinstance(judge, Runnable) and isinstance(judge.definition, WordsDefinition)
+
+
+def _out_of_fold(words: Baseline) -> list[Verdict]:
+    scores = [None] * len(words.answers) if words.scores is None else words.scores
+    return [Verdict(answer, score=score) for answer, score in zip(words.answers, scores, strict=True)]
+
+
+def _log(study: Study, judge: Candidate, report: Report) -> None:
+    """Keep each version of a judge, and the forecast of labels. A repeat adds nothing."""
+    found = report.judges[judge.name]
+    earlier = [event for event in study.history.of(Calibrated) if event.judge == judge.name]
+    if not earlier or (earlier[-1].key, earlier[-1].kappa) != (judge.key, found.kappa):
+        needed, decision = found.labels_needed, found.decision
+        study.store.record(
+            Calibrated(judge=judge.name, key=judge.key, kappa=found.kappa, decision=decision, labels_needed=needed)
+        )
+
+
+def _kappa(report: Report, judge: str) -> float:
+    return kappa.value if (kappa := report.judges[judge].kappa) else -1.0
+
+
+def _likely_to_pass(report: Report) -> list[str]:
+    """The judges that the gate would approve now or with a reachable number of labels, the cheapest first."""
+
+    def dearness(name: str) -> tuple[float, float]:
+        cost = report.judges[name].cost
+        if cost is None:
+            return float("inf"), -_kappa(report, name)
+        return cost.price if priced and cost.price is not None else cost.tokens_in + cost.tokens_out, -_kappa(
+            report, name
+        )
+
+    likely = [
+        name
+        for name, judge in report.judges.items()
+        if judge.decision == "approved" or (judge.labels_needed and _kappa(report, name) > report.gate.min_kappa)
+    ]
+    priced = all(cost.price is not None for name in likely if (cost := report.judges[name].cost))
+    return sorted(likely, key=dearness)
+
+
+def _bake_off(report: Report) -> list[str]:
+    likely = _likely_to_pass(report)
+    if len(report.judges) < 2 or not likely or report.judges[likely[0]].cost is None:
+        return []
+    return [f"The cheapest judge that is likely to pass the gate is {likely[0]}."]

@@ -1,0 +1,198 @@
+"""The judges of a rubric, declared or recorded, each ready to give verdicts that are saved in the workspace."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from statistics import fmean
+
+import msgspec
+
+from judgecal.calibration.report import Cost, Identity, Probes
+from judgecal.errors import BadInput, OtherModel
+from judgecal.files import write_file
+from judgecal.judges.build import define_model
+from judgecal.judges.definition import Definition, ModelDefinition
+from judgecal.judges.judge import Judge
+from judgecal.judges.prompt import Example
+from judgecal.labelling.gold import deciding
+from judgecal.labelling.study import Study
+from judgecal.records import SKIP, Fields, Item, Progress, Verdict, digest, unwatched
+from judgecal.rubric import Access, JudgeConfig
+from judgecal.store.ledger import Refreshed
+
+NO_VERDICT = Verdict(error="no verdict was recorded for this item")
+
+
+class Recorded:
+    """Verdicts that were given elsewhere. They can be measured, but there is nothing to run."""
+
+    served = None
+    fingerprint = None
+    needs_no_model = False
+
+    def __init__(self, study: Study, name: str) -> None:
+        column = recorded_columns(study)[name]
+        self.name, self.key = name, digest("recorded", column)
+        self._verdicts = study.recorded()[column]
+
+    def verdicts(self, items: Sequence[Item], progress: Progress = unwatched) -> list[Verdict]:
+        return [self._verdicts.get(item.id, NO_VERDICT) for item in items]
+
+    def recall(self, item: Item) -> Verdict | None:
+        return self._verdicts.get(item.id)
+
+    def probes(self, progress: Progress = unwatched) -> Probes:
+        return Probes(not_probed="a recorded judge cannot be asked again")
+
+    def identity(self) -> Identity:
+        return Identity(type="recorded")
+
+    def cost(self, verdicts: Sequence[Verdict]) -> Cost | None:
+        return None
+
+
+class Runnable:
+    """A model, a code check or a trained baseline."""
+
+    def __init__(self, study: Study, name: str, definition: Definition, access: Access, key: str) -> None:
+        self.study, self.name, self.definition, self.access, self.key = study, name, definition, access, key
+        self.fingerprint = definition.fingerprint
+        self.needs_no_model = not isinstance(definition, ModelDefinition)
+        self.replies = study.store.replies(key)
+
+    @classmethod
+    def declared(cls, study: Study, name: str, config: JudgeConfig) -> "Runnable":
+        try:
+            definition = _define(study, config)
+        except BadInput as error:
+            raise BadInput(f'{study.path}, judge "{name}": {error}') from None
+        refreshes = [event.id for event in study.history.of(Refreshed) if event.fingerprint == definition.fingerprint]
+        key = digest(definition.fingerprint, refreshes[-1]) if refreshes else definition.fingerprint
+        return cls(study, name, definition, config.access, key)
+
+    @property
+    def served(self) -> str | None:
+        return self.replies.served
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.definition, self.access, self.served)
+
+    def verdicts(self, items: Sequence[Item], progress: Progress = unwatched) -> list[Verdict]:
+        return self.ask([item.fields for item in items], "", progress)
+
+    def ask(self, items: Sequence[Fields], salt: str, progress: Progress, doing: str = "Judging") -> list[Verdict]:
+        if not (path := self.study.store.definition_path(self.key)).exists():
+            write_file(path, msgspec.json.format(msgspec.json.encode(self.definition)) + b"\n")
+        task, verdicts = f"{doing} with {self.name}", []
+        if progress is not unwatched and not salt and (ahead := self.judge.estimate(items, self.replies)).calls:
+            task += f": {ahead.calls:,} calls, about {ahead.tokens_in + ahead.tokens_out:,} tokens"
+        try:
+            progress(task, 0, len(items))
+            for verdict in self.judge.grade_all(items, self.replies, salt=salt):
+                verdicts.append(verdict)
+                progress(task, len(verdicts), len(items))
+        except OtherModel as error:
+            raise OtherModel(f"{error} To measure the new model, as a new judge, add --refresh.") from None
+        return verdicts
+
+    def recall(self, item: Item) -> Verdict | None:
+        return self.judge.recall(item.fields, self.replies)
+
+    def probes(self, progress: Progress = unwatched) -> Probes:
+        from judgecal.calibration.probes import probe
+
+        study, rubric = self.study, self.study.rubric
+        shown = example_groups(study, [self.name])
+        dev = (study.item(item).fields for item in study.pool.dev if study.pool.lines[item].group not in shown)
+        return probe(
+            lambda items, salt: self.ask(items, salt, progress, "Probing"),
+            rubric.kind,
+            rubric.fields,
+            dev,
+            rubric.gate.rewards,
+        )
+
+    def identity(self) -> Identity:
+        identity = {**msgspec.to_builtins(self.definition), "fingerprint": self.fingerprint, "served": self.served}
+        return msgspec.convert(identity if not self.needs_no_model else {**identity, "model": None}, Identity)
+
+    def cost(self, verdicts: Sequence[Verdict]) -> Cost | None:
+        if not verdicts:
+            return None
+        tokens_in, tokens_out = fmean(one.tokens_in for one in verdicts), fmean(one.tokens_out for one in verdicts)
+        prices = self.access.prices
+        price = (tokens_in * prices.input + tokens_out * prices.output) / 1e6 if prices else None
+        seconds = fmean(one.seconds for one in verdicts)
+        return Cost(
+            tokens_in=tokens_in, tokens_out=tokens_out, seconds=seconds, price=0.0 if self.needs_no_model else price
+        )
+
+
+Candidate = Recorded | Runnable
+
+
+def candidate(study: Study, name: str | None = None, *, refresh: bool = False) -> Candidate:
+    """The judge of that name, by default the first. With `refresh` it forgets its replies and is a new judge."""
+    names = judge_names(study)
+    if not names:
+        raise BadInput(f"{study.path} has no judge. Add one under `judges:`, or import recorded verdicts with --judge.")
+    if (name := name or names[0]) not in names:
+        raise BadInput(f'Rubric "{study.name}" has no judge "{name}". There is: {", ".join(names)}.')
+    if name not in study.rubric.judges:
+        return Recorded(study, name)
+    judge = Runnable.declared(study, name, study.rubric.judges[name])
+    if refresh and judge.served:
+        study.store.record(Refreshed(fingerprint=judge.fingerprint))
+        return candidate(study.refresh(), name)
+    return judge
+
+
+def judge_names(study: Study) -> list[str]:
+    return [*study.rubric.judges, *recorded_columns(study)]
+
+
+def recorded_columns(study: Study) -> dict[str, str]:
+    """Each recorded judge's name and the column that it came from. A declared judge keeps a name that both want."""
+    return {f"{name}-recorded" if name in study.rubric.judges else name: name for name in study.recorded()}
+
+
+def stored_definition(study: Study, key: str) -> Definition:
+    path = study.store.definition_path(key)
+    try:
+        definition: Definition = msgspec.json.decode(path.read_bytes(), type=Definition)
+    except (OSError, msgspec.DecodeError) as error:
+        raise BadInput(f"{path} cannot be read ({error}). Restore it from git.") from None
+    return definition
+
+
+def examples(study: Study, config: JudgeConfig) -> list[Example]:
+    found = []
+    for item in map(str, config.examples):
+        fields = study.item(item).fields
+        if study.pool.part(item) != "dev":
+            raise BadInput(f'example "{item}" is not a dev item. A judge may not be shown the items that test it.')
+        if (answer := study.gold.answers.get(item, SKIP)) == SKIP:
+            raise BadInput(f'example "{item}" has no label.')
+        notes = [label.note for label in deciding(study.gold.labels[item]) if label.answer == answer and label.note]
+        found.append(Example(fields, answer, notes[0] if notes else ""))
+    return found
+
+
+def example_groups(study: Study, judges: Sequence[str]) -> set[str]:
+    """The groups that these judges are shown the answers to, and so are not measured on."""
+    configs = [study.rubric.judges[name] for name in judges if name in study.rubric.judges]
+    return {study.item(str(item)).group for config in configs for item in config.examples}
+
+
+def _define(study: Study, config: JudgeConfig) -> Definition:
+    rubric = study.rubric
+    if config.model:
+        return define_model(rubric, config, examples(study, config))
+    if config.check is not None:
+        from judgecal.judges.checks import define_check
+
+        return define_check(rubric, config.check)
+    from judgecal.judges.words import train_words
+
+    dev = [item for item in study.labelled_dev() if study.gold.answers[item] != rubric.kind.undecided]
+    return train_words(rubric.kind, rubric.fields, study.items(dev), [study.gold.answers[item] for item in dev])

@@ -1,0 +1,105 @@
+"""For CI: are the approvals, and their exported copies, still true?"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from judgecal.approved.file import read_judge_file
+from judgecal.errors import CannotJudge, NotApproved, OtherModel
+from judgecal.judges.judge import Judge
+from judgecal.labelling.study import Study
+from judgecal.records import Progress, unwatched
+from judgecal.store.ledger import Approved, Looked
+from judgecal.workspace.approving import Approving, decide_again
+from judgecal.workspace.candidates import Recorded, Runnable
+from judgecal.workspace.fresh import Fresh, fresh_agreement
+from judgecal.workspace.standing import look_of, standing
+
+LIVE_ITEMS = 100
+Outcome = Literal["ok", "not_approved", "stale_copy", "drifted", "other_model", "endpoint_down"]
+
+
+class Finding(Struct):
+    subject: str  # a rubric, or an exported file
+    outcome: Outcome
+    detail: str
+    fresh: Fresh | None = None
+
+    @property
+    def exit_code(self) -> int:
+        unreachable = self.outcome in ("other_model", "endpoint_down")
+        return 0 if self.outcome == "ok" else CannotJudge.exit_code if unreachable else NotApproved.exit_code
+
+
+class Checking(Approving):
+    def check(
+        self, files: Iterable[str | Path] = (), *, live: bool = False, progress: Progress = unwatched
+    ) -> list[Finding]:
+        """Work out each approval again from the workspace's files. Only `live` calls a model."""
+        copies = [self._check_copy(Path(path)) for path in files]
+        studies = [study for study in map(self.study, self.names()) if study.history.last(Approved)]
+        if not studies and not copies:
+            raise NotApproved(f"No rubric in {self.root / 'rubrics'} has an approval to check. Is labels/ in git?")
+        return [self._check_approval(study, live, progress) for study in studies] + copies
+
+    def _check_approval(self, study: Study, live: bool, progress: Progress) -> Finding:
+        now, approval = standing(study), study.history.of(Approved)[-1]
+        look, name = look_of(study, approval), str(now.judge)
+        fresh = fresh_agreement(study, look.key)
+        if now.reason:
+            return Finding(study.name, "not_approved", f'The approval of "{name}" is void: {now.reason}.', fresh)
+        try:
+            judge = Recorded(study, name) if now.recorded else self._approved_judge(study, name, look)
+            again = decide_again(study, look, judge).judges[look.judge]
+        except NotApproved as error:
+            return Finding(study.name, "not_approved", f'The approval of "{name}" cannot be shown: {error}', fresh)
+        if again.decision != "approved":
+            detail = f'The saved labels and verdicts no longer approve "{name}". {" ".join(again.reasons)}'
+            return Finding(study.name, "not_approved", detail, fresh)
+        if live and isinstance(judge, Runnable):
+            return Finding(study.name, *_ask_again(study, look, judge, progress), fresh)
+        return Finding(study.name, "ok", f'"{name}" is still approved on its {again.n} test labels.', fresh)
+
+    def _approved_judge(self, study: Study, name: str, look: Looked) -> Runnable:
+        file = self.approved(study.name)
+        return Runnable(study, name, file.definition, file.access, look.key)
+
+    def _check_copy(self, path: Path) -> Finding:
+        try:
+            copy = read_judge_file(path)
+            if copy.rubric not in self.names():
+                raise NotApproved(f'Its rubric "{copy.rubric}" is not in {self.root / "rubrics"}.')
+            if copy.fingerprint != self.approved(copy.rubric).fingerprint:
+                raise NotApproved(f"It is no longer the approved judge. Run: {self.command('export', copy.rubric)}")
+        except NotApproved as error:
+            return Finding(str(path), "stale_copy", str(error))
+        return Finding(str(path), "ok", f'It is the approved judge of "{copy.rubric}".')
+
+
+def _ask_again(study: Study, look: Looked, approved: Runnable, progress: Progress) -> tuple[Outcome, str]:
+    """Ask twice. With no drift, the two new answers differ from each other as often as from the old one."""
+    from judgecal.stats.shares import net_share
+
+    items = study.items(list(look.gold)[:LIVE_ITEMS])
+    judge = Judge(approved.definition, approved.access, look.served)
+
+    def afresh(task: str) -> Iterator[object]:
+        for done, verdict in enumerate(judge.grade_all([item.fields for item in items], {}), 1):
+            progress(f"{task} {approved.name}", done, len(items))
+            yield verdict.label
+
+    try:
+        first, second = list(afresh("Asking")), list(afresh("Measuring the noise of"))
+    except OtherModel as error:
+        return "other_model", str(error)
+    except CannotJudge as error:
+        return "endpoint_down", str(error)
+    before = [verdict and verdict.label for verdict in map(approved.recall, items)]
+    moves = [(one != old, one != other) for old, one, other in zip(before, first, second, strict=True)]
+    changed, noise = map(sum, zip(*moves, strict=True))
+    counts = f"{changed} of {len(items)} verdicts differ from the approved ones, and {noise} between two new runs"
+    if net_share(moves.count((True, False)), moves.count((False, True)), len(items)).low > 0:
+        return "drifted", f'"{approved.name}" has drifted beyond its own noise: {counts}. Run approve with --refresh.'
+    return "ok", f'"{approved.name}" is still approved, and answers as it did: {counts}.'

@@ -1,0 +1,40 @@
+"""Fresh labels: people's answers on random samples of an approved judge's real work."""
+
+from msgspec import Struct
+
+from judgecal.labelling.study import Study
+from judgecal.records import SKIP, Figure, Verdict
+from judgecal.workspace.samples import sample_of
+
+FEWEST, LATEST = 50, 200
+
+
+class Fresh(Struct):
+    n: int  # the latest labelled items, which are the ones measured
+    waiting: int
+    kappa: Figure | None
+
+    @property
+    def sentence(self) -> str:
+        kappa = f"{self.kappa.value:.2f} [{self.kappa.low:.2f}, {self.kappa.high:.2f}]" if self.kappa else "undefined"
+        return f"kappa {kappa} on the latest {self.n}; {self.waiting} wait to be labelled"
+
+    def refutes(self, bar: float) -> bool:
+        return self.n >= FEWEST and self.kappa is not None and self.kappa.high < bar
+
+
+def fresh_agreement(study: Study, key: str) -> Fresh | None:
+    """How the judge of this key agrees with its fresh labels. None if none of its work was sampled."""
+    samples = [batch.fresh for batch in study.history.imports.values() if batch.fresh and batch.fresh.key == key]
+    said = {item: answer for sample in samples for item, answer in sample.answers.items()}
+    if not said:
+        return None
+    answered = [item for item in said if study.counts_for_gate(item)]
+    labelled = [item for item in answered if study.gold.answers[item] != SKIP][-LATEST:]
+    if not labelled:
+        return Fresh(0, len(said) - len(answered), None)
+    from judgecal.calibration.agreement import kappa
+
+    sample = sample_of(study, "dev", {item: study.gold.answers[item] for item in labelled})
+    verdicts = [Verdict(error="no verdict") if said[item] is None else Verdict(said[item]) for item in labelled]
+    return Fresh(len(labelled), len(said) - len(answered), kappa(sample, verdicts))

@@ -1,0 +1,113 @@
+"""Importing items, labels and recorded verdicts, and taking an import back."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from judgecal.calibration.looks import FIRST_LOOK
+from judgecal.errors import BadInput
+from judgecal.labelling.batches import Batch, Counts
+from judgecal.labelling.pool import Pool
+from judgecal.store.ledger import Imported, Looked, Undone
+from judgecal.workspace.status import Statuses, items_to_add
+
+
+class ImportSummary(Struct, kw_only=True):
+    file: str
+    rows: int
+    skipped: dict[str, int] = {}  # rows, by reason
+    items: Counts
+    labels: Counts
+    verdicts: Counts
+    unknown_ids: list[str] = []
+    understood: list[str] = []
+    dev_items: int
+    test_items: int
+    notes: list[str] = []
+    dry_run: bool
+    next_step: str
+
+
+class Importing(Statuses):
+    def import_file(
+        self, rubric: str, source: Any, *, random_sample: bool = False, dry_run: bool = False, **columns: Any
+    ) -> ImportSummary:
+        """Add a file's or a data frame's rows, all or nothing. `columns` are the column options, such as `human`."""
+        from judgecal.readers import Columns, read_intake, read_table
+
+        table = read_table(source, options := Columns(**columns))
+        with self.study(rubric).changing() as study:
+            grouping = next((batch.grouping for batch in study.history.imports.values() if batch.grouping), None)
+            kind, fields = study.rubric.kind, study.rubric.fields
+            intake = read_intake(table, options, kind, fields, grouping=grouping, known=study.pool.lines)
+            event = Imported(file=Path(table.name).name, grouping=intake.grouping if intake.items else None)
+            batch = Batch(study, event)
+            batch.add_items(intake.items)
+            for label in {(label.item, label.annotator, label.settled): label for label in intake.labels}.values():
+                batch.add_label(label)
+            for judge, verdicts in intake.verdicts.items():
+                batch.add_verdicts(judge, verdicts)
+            batch.place_labels(random_sample=random_sample)
+            notes = self._on_random_sampling(batch, random_sample, {label.item for label in intake.labels})
+            read = {"skipped": intake.skipped, "unknown_ids": intake.unknown_ids, "understood": intake.understood}
+            return self._finish(batch, dry_run, notes, rows=intake.rows, **read)
+
+    def undo_import(self, rubric: str) -> tuple[str, int]:
+        """Take back the last import. Returns its file's name, and how many later labels are left without an item."""
+        with self.study(rubric).changing() as study:
+            if (batch := next(reversed(study.history.imports.values()), None)) is None:
+                raise BadInput(f'Rubric "{rubric}" has no import to take back.')
+            brought = {item for item, line in study.pool.lines.items() if line.batch == batch.id}
+            brought |= {item for item, lines in study.gold.lines.items() if any(x.batch == batch.id for x in lines)}
+            brought |= {x.item for log in study.store.recorded.read().values() for x in log if x.batch == batch.id}
+            if any(look.at > batch.at and not brought.isdisjoint(look.gold) for look in study.history.of(Looked)):
+                raise BadInput(f"The import of {batch.file} cannot be taken back: a look of the gate has used it.")
+            own = [line for labels in study.gold.labels.values() for line in labels if line.batch != batch.id]
+            study.store.record(Undone(batch=batch.id))
+        return batch.file, sum(line.item not in study.pool.lines for line in own)
+
+    def _finish(self, batch: Batch, dry_run: bool, notes: list[str], **read: Any) -> ImportSummary:
+        study = batch.study
+        if not dry_run:
+            batch.commit()
+        pool = batch.outcome() if dry_run else study.refresh().pool
+        return ImportSummary(
+            file=batch.event.file,
+            items=batch.item_counts,
+            labels=batch.label_counts,
+            verdicts=batch.verdict_counts,
+            dev_items=len(pool.dev),
+            test_items=len(pool.test),
+            notes=notes + _on_the_test_pool(pool),
+            dry_run=dry_run,
+            next_step="Run it again without --dry-run." if dry_run else self.next_step(study.name),
+            **read,
+        )
+
+    def _on_random_sampling(self, batch: Batch, random_sample: bool, labelled: set[str]) -> list[str]:
+        pool, undo = batch.study.pool, self.command("import", batch.study.name, "--undo")
+        if moved := len(batch.event.to_dev):
+            return [
+                f"The test queue did not ask for these labels, so {moved:,} groups moved from test to dev. If they "
+                f"are a random sample, run `{undo}` before calibrating, and import them again with --random-sample."
+            ]
+        lines = [pool.lines[item] for item in labelled if random_sample and item in pool.lines]
+        if stuck := sum(line.split == "test" and pool.part_of(line) == "dev" for line in lines):
+            return [
+                f"{stuck:,} of these items had already moved to dev, and stay there. `{undo}` can take back "
+                "the import that moved them, unless a judge has been calibrated on them."
+            ]
+        return []
+
+
+def _on_the_test_pool(pool: Pool) -> list[str]:
+    notes = []
+    if pool.duplicates:
+        notes.append(f"Test items left out as copies of a dev item or of another group's item: {pool.duplicates:,}.")
+    if len(pool.test) < FIRST_LOOK:
+        notes.append(
+            f"The gate needs at least {FIRST_LOOK} test items and there are {len(pool.test)}. "
+            f"Import about {items_to_add(len(pool.test))} more items, unlabelled."
+        )
+    return notes

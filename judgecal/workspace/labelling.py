@@ -1,0 +1,60 @@
+"""Giving, correcting and listing labels."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from judgecal.labelling.desk import Desk, annotator_name, check_answer
+from judgecal.labelling.gold import settle
+from judgecal.records import Answer, Label
+from judgecal.store.ledger import Confirmed
+from judgecal.workspace.base import Rubrics
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ("id", "annotator", "label", "note", "source", "settled", "gold")
+
+
+class Labelling(Rubrics):
+    def desk(self, rubric: str, annotator: str) -> Desk:
+        """Serves this annotator items, and takes their answers."""
+        return Desk(self.study(rubric), annotator)
+
+    def correct(self, rubric: str, item: str, answer: Answer, annotator: str, note: str = "") -> None:
+        """Make `answer` an item's gold. Every earlier label is kept; against other people's it is a ruling."""
+        annotator = annotator_name(annotator)
+        with self.study(rubric).changing() as study:
+            check_answer(study, answer)
+            study.item(item)
+            ruling = any(label.annotator != annotator or label.settled for label in study.gold.labels.get(item, ()))
+            study.save([study.line(Label(item, annotator, answer, note=note.strip(), settled=ruling))])
+
+    def confirm(self, rubric: str) -> int:
+        """Say that the labels given under earlier wordings still hold. Returns how many items that gives back."""
+        with self.study(rubric).changing() as study:
+            stale, wording = len(study.gold.stale), study.rubric.wording
+            used = {line.wording for lines in study.gold.lines.values() for line in lines}
+            if earlier := used - study.history.wordings(wording):
+                study.store.record(Confirmed(wording=wording, earlier=sorted(earlier)))
+        return stale - len(study.gold.stale)
+
+    def labels(self, rubric: str) -> "pd.DataFrame":
+        """The current labels, a row each, with their item's gold."""
+        import pandas as pd
+
+        return pd.DataFrame(self.label_rows(rubric), columns=list(COLUMNS))
+
+    def write_labels(self, rubric: str, out: str | Path) -> int:
+        from judgecal.readers import write_table
+
+        write_table(Path(out), COLUMNS, rows := self.label_rows(rubric))
+        return len(rows)
+
+    def label_rows(self, rubric: str) -> list[dict[str, Any]]:
+        study = self.study(rubric)
+        return [
+            dict(zip(COLUMNS, (item, one.annotator, one.answer, one.note, one.source, one.settled, gold), strict=True))
+            for item, labels in sorted(study.gold.labels.items())
+            for gold in [settle(study.rubric.kind, labels)]
+            for one in labels
+        ]

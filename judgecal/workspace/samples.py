@@ -1,0 +1,34 @@
+"""A study's labelled items, as calibration takes them."""
+
+from collections.abc import Container, Mapping
+
+from judgecal.calibration.sample import Sample
+from judgecal.labelling.study import Study
+from judgecal.records import Answer, Split
+
+
+def dev_sample(study: Study, without_groups: Container[str] = ()) -> Sample:
+    """Every labelled dev item. Skips count against a judge only on test, where they could bias the gate."""
+    ids = [item for item in study.labelled_dev() if study.pool.lines[item].group not in without_groups]
+    return sample_of(study, "dev", {item: study.gold.answers[item] for item in ids})
+
+
+def sample_of(
+    study: Study,
+    split: Split,
+    gold: Mapping[str, Answer],
+    strata: Mapping[str, str] | None = None,
+    stratum_sizes: Mapping[str, int] | None = None,
+) -> Sample:
+    dev = study.labelled_dev() if split == "test" else []
+    return Sample(
+        kind=study.rubric.kind,
+        fields=study.rubric.fields,
+        split=split,
+        items=study.items(gold),
+        gold=list(gold.values()),
+        labels=[label for item in gold for label in study.gold.labels.get(item, ())],
+        strata=[strata[item] for item in gold] if strata else None,
+        stratum_sizes=stratum_sizes or {},
+        training=[(study.item(item), study.gold.answers[item]) for item in dev],
+    )

@@ -1,0 +1,80 @@
+"""Sending some of an approved judge's real work back to people."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nsmallest
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from judgecal.errors import BadInput
+from judgecal.labelling.batches import Batch
+from judgecal.labelling.pool import content_of
+from judgecal.labelling.study import Study
+from judgecal.records import Answer, Item
+from judgecal.store.ledger import Approved, FreshVerdicts, Imported
+from judgecal.workspace.approving import Approving
+from judgecal.workspace.importing import Importing, ImportSummary
+from judgecal.workspace.standing import look_of
+
+
+class Sampling(Importing, Approving):
+    def sample(self, rubric: str, items: Any, graded: Any, n: int = 100, **columns: Any) -> ImportSummary:
+        """Queue a random `n` of a graded run, passes too, for fresh labels. `items` is the file that was graded."""
+        from judgecal.readers import read_table
+
+        fingerprint, results = self.approved(rubric).fingerprint, read_table(graded)
+        if {row[results.column("judge")] for row in results.rows} != {fingerprint}:
+            raise BadInput(f'{results.name} was not graded by the judge that is approved for "{rubric}" now.')
+        with self.study(rubric).changing() as study:
+            answers = {str(answer): answer for answer in study.rubric.kind.answers}
+            said = [
+                (str(row[results.column("id")]), answers.get(str(row[results.column("label")]))) for row in results.rows
+            ]
+            # Seeded by the run: sampling it twice changes nothing, so nobody draws again for a kinder sample.
+            draw = random.Random(f"{fingerprint}{said}")
+            chosen = nsmallest(
+                n, _joined(_items(study, items, columns), said, results.name), key=lambda _: draw.random()
+            )
+            fresh = {new.id: (new, answer) for item, answer in chosen for new in [_renamed(item, "fresh")]}
+            key = look_of(study, study.history.of(Approved)[-1]).key
+            verdicts = FreshVerdicts(
+                key, {item: answer for item, (_, answer) in fresh.items() if item not in study.pool.lines}
+            )
+            batch = Batch(study, Imported(file=Path(results.name).name, fresh=verdicts))
+            batch.add_items(item for item, _ in fresh.values())
+            return self._finish(batch, False, [], rows=len(said), skipped={"not drawn": len(said) - len(fresh)})
+
+    def add_cases(self, rubric: str, items: Any, ids: Sequence[str], **columns: Any) -> ImportSummary:
+        """Add chosen items, such as ones that the judge got wrong, to dev. They never count for the gate."""
+        with self.study(rubric).changing() as study:
+            found = [item for item in _items(study, items, columns) if item.id in ids]
+            if missing := set(ids) - {item.id for item in found}:
+                raise BadInput(f'{items} has no item "{min(missing)}".')
+            cases = [_renamed(item, "case") for item in found]
+            batch = Batch(study, Imported(file="chosen cases", cases=[case.id for case in cases]))
+            batch.add_items(cases)
+            batch.move_to_dev([case.id for case in cases if case.id not in study.pool.lines])
+            return self._finish(batch, False, [], rows=len(found))
+
+
+def _items(study: Study, source: Any, columns: dict[str, Any]) -> Iterator[Item]:
+    from judgecal.readers import Columns, stream_items
+
+    return stream_items(source, Columns(**columns), study.rubric.fields)
+
+
+def _joined(
+    items: Iterable[Item], said: Iterable[tuple[str, Answer | None]], graded: str
+) -> Iterator[tuple[Item, Answer | None]]:
+    for row, (item, verdict) in enumerate(zip_longest(items, said), 1):
+        if item is None or verdict is None or item.id != verdict[0]:
+            raise BadInput(f"{graded} does not match the items from result {row} on. Give the file that was graded.")
+        yield item, verdict[1]
+
+
+def _renamed(item: Item, purpose: str) -> Item:
+    """Every run reuses its ids, so the text is made part of the name."""
+    return replace(item, id=f"{item.id}~{purpose}-{content_of(item.fields)[:6]}")

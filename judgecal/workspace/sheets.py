@@ -1,0 +1,86 @@
+"""Labelling in a spreadsheet: a blind sheet goes out, and comes back filled."""
+
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from judgecal.errors import BadInput, NeedsLabels
+from judgecal.labelling.batches import Batch
+from judgecal.labelling.desk import annotator_name
+from judgecal.labelling.serving import is_swapped, shown_fields, upcoming
+from judgecal.records import Label, Split
+from judgecal.store.ledger import Imported, SheetSent
+from judgecal.traces import as_text
+from judgecal.workspace.importing import Importing, ImportSummary
+
+
+class Sheets(Importing):
+    def sheet(self, rubric: str, out: str | Path, n: int, annotator: str = "sheet", split: Split | None = None) -> int:
+        """Reserve the next `n` items, as the app would serve them, and write them to a table. Returns how many."""
+        from judgecal.readers import write_table
+
+        annotator = annotator_name(annotator)
+        if Path(out).exists():
+            raise BadInput(f"{out} is already there, and may hold labels. Choose another name, or delete it.")
+        with self.study(rubric).changing() as study:
+            if not (items := list(islice(upcoming(study, annotator, split), n))):
+                raise NeedsLabels(
+                    f"Every item is labelled or reserved. Add more: {self.command('import', rubric, 'FILE')}"
+                )
+            shown = ((item, shown_fields(study, annotator, item)) for item in items)
+            rows = (
+                {"id": item, "label": "", "note": ""} | {k: as_text(v) for k, v in it.items()} for item, it in shown
+            )
+            write_table(Path(out), ("id", *study.rubric.fields, "label", "note"), rows, cut_long_cells=True)
+            study.freeze_queue()
+            wording, guidance = study.rubric.wording, study.rubric.guidance_version
+            study.store.record(SheetSent(annotator=annotator, items=items, wording=wording, guidance=guidance))
+        return len(items)
+
+    def import_sheet(
+        self, rubric: str, sheet: Any, annotator: str | None = None, *, dry_run: bool = False, **columns: Any
+    ) -> ImportSummary:
+        """Take back a filled sheet. Its empty rows return to the queue. `columns` may give `source` and `map`."""
+        from judgecal.readers import Columns, read_sheet, read_table
+
+        options = Columns(**columns)
+        table, annotator = read_table(sheet, options), annotator and annotator_name(annotator)
+        with self.study(rubric).changing() as study:
+            rows, sent = read_sheet(table, study.rubric.kind, options), study.history.of(SheetSent)
+            origins = _origins(table.name, [row.id for row in rows], sent, annotator)
+            returned = sorted({origin.id for origin in origins.values()})
+            batch = Batch(study, Imported(file=Path(table.name).name, sheets=returned))
+            for row in rows:
+                if row.answer is not None:
+                    origin = origins[study.item(row.id).id]
+                    swapped = is_swapped(study, origin.annotator, row.id)
+                    answer = study.rubric.kind.mirror(row.answer) if swapped else row.answer
+                    label = Label(row.id, annotator or origin.annotator, answer, options.source, row.note)
+                    batch.add_label(
+                        label, served=True, swapped=swapped, wording=origin.wording, guidance=origin.guidance
+                    )
+            empty = sum(row.answer is None for row in rows)
+            notes = ["Empty rows return to the queue. Test labels count only up to the first gap."] * bool(empty)
+            return self._finish(batch, dry_run, notes, rows=len(rows), skipped={"no label": empty} if empty else {})
+
+
+def _origins(file: str, items: Sequence[str], sent: Sequence[SheetSent], annotator: str | None) -> dict[str, SheetSent]:
+    """The sheet that each item went out on, which is what says how a pair's sides were shown."""
+    on_sheets: dict[str, list[SheetSent]] = {item: [] for item in items}
+    for sheet in sent:
+        for item in on_sheets.keys() & sheet.items:
+            on_sheets[item].append(sheet)
+    whole = {sheet.id for sheet in sent if on_sheets.keys() == set(sheet.items)}
+    origins = {}
+    for item, sheets in on_sheets.items():
+        if not sheets:
+            raise BadInput(f'{file}: item "{item}" was on no sheet of this rubric. Import other labels with --human.')
+        sheets = [sheet for sheet in sheets if sheet.id in whole] or sheets
+        sheets = [sheet for sheet in sheets if sheet.annotator == annotator] or sheets
+        if len(names := sorted({sheet.annotator for sheet in sheets})) > 1:
+            raise BadInput(
+                f'{file}: item "{item}" went out to {" and ".join(names)}. Say whose this is with --annotator.'
+            )
+        origins[item] = sheets[-1]
+    return origins

@@ -1,0 +1,157 @@
+"""Where each rubric stands, and the next step to take."""
+
+from collections import Counter
+from math import ceil
+
+from msgspec import Struct
+
+from judgecal.calibration.looks import FIRST_LOOK, LOOK_STEP, look_size
+from judgecal.errors import BadInput
+from judgecal.labelling.pool import DEV_SHARE
+from judgecal.labelling.study import Study
+from judgecal.store.ledger import Approved, Calibrated
+from judgecal.workspace.base import Rubrics
+from judgecal.workspace.candidates import judge_names
+from judgecal.workspace.fresh import Fresh, fresh_agreement
+from judgecal.workspace.standing import Standing, look_of, standing
+
+USUAL_LABELS = 100  # what a good judge takes, for when nothing has been measured yet
+
+
+class Tally(Struct, kw_only=True):
+    """Progress in labelling. It holds nothing that would unblind an annotator."""
+
+    items: int
+    labelled: int
+    by_answer: dict[str, int]
+    counted: int  # test labels with no gap before them
+    needed: int  # test labels that the gate is likely to need in all
+
+    @property
+    def to_go(self) -> int:
+        return max(0, self.needed - self.counted)
+
+
+class Status(Struct, kw_only=True):
+    name: str
+    next_step: str
+    error: str | None = None  # the rubric or its files cannot be read; the rest is then empty
+    kind: str = ""
+    question: str = ""
+    tally: Tally | None = None
+    dev_items: int = 0
+    dev_labelled: int = 0
+    test_items: int = 0
+    stale: int = 0
+    judges: list[str] = []
+    approval: Standing | None = None
+    fresh: Fresh | None = None
+    advice: list[str] = []
+
+
+class Statuses(Rubrics):
+    def status(self) -> list[Status]:
+        """One for each rubric. A broken rubric does not hide the others."""
+        statuses = []
+        for name in self.names():
+            try:
+                statuses.append(self.status_of(name))
+            except BadInput as error:
+                statuses.append(Status(name=name, error=str(error), next_step="Mend the file."))
+        return statuses
+
+    def status_of(self, name: str) -> Status:
+        study = self.study(name)
+        approval, approved = standing(study), study.history.last(Approved)
+        return Status(
+            name=name,
+            kind=study.rubric.kind.name,
+            question=study.rubric.question,
+            tally=tally(study),
+            dev_items=len(study.pool.dev),
+            dev_labelled=len(study.labelled_dev()),
+            test_items=len(study.pool.test),
+            stale=len(study.gold.stale),
+            judges=judge_names(study),
+            approval=approval,
+            fresh=fresh_agreement(study, look_of(study, approved).key) if approved else None,
+            next_step=self._next_step(study, approval),
+        )
+
+    def tally(self, name: str) -> Tally:
+        return tally(self.study(name))
+
+    def next_step(self, name: str) -> str:
+        study = self.study(name)
+        return self._next_step(study, standing(study))
+
+    def _next_step(self, study: Study, approval: Standing) -> str:
+        name, gold, pool = study.name, study.gold, study.pool
+        if not pool.lines:
+            return f"Add items: {self.command('import', name, 'FILE')}"
+        if gold.stale and len(gold.stale) >= len(gold.answers):
+            return f"The wording changed. If the earlier labels still hold: {self.command('confirm', name)}"
+        if approval.state == "approved":
+            if approval.recorded:
+                return f"A recorded judge cannot be exported. Add the model behind it under `judges:` in {study.path}"
+            if waiting := sum(not gold.by_people(item) for item in pool.fresh):
+                return f"Label {waiting} fresh items: {self.command('app', name)}"
+            return f"Export the judge: {self.command('export', name, '--to', 'python', '--out', 'judges')}"
+        dev_to_go = min(study.rubric.labelling.dev_labels, len(pool.dev)) - sum(
+            map(gold.answers.__contains__, pool.dev)
+        )
+        if dev_to_go > 0 and not study.labelled_head():
+            return f"Label {dev_to_go} items to tune on: {self.command('app', name)}"
+        if not judge_names(study):
+            return f"Add a judge under `judges:` in {study.path}"
+        if study.labelled_dev() and not study.history.last(Calibrated) and not study.history.looks():
+            return f"Measure the judges on the dev labels: {self.command('calibrate', name)}"
+        looks, tuned = study.history.looks(), study.history.last(Calibrated)
+        if looks and looks[-1].decision == "rejected" and not (tuned and tuned.at > looks[-1].at):
+            return self._improve(study, looks[-1].judge)
+        return self._towards_the_gate(study)
+
+    def _improve(self, study: Study, judge: str) -> str:
+        if (config := study.rubric.judges.get(judge)) and config.model:
+            return f"Improve the judge on the dev labels: {self.command('align', study.name, '--judge', judge)}"
+        return f"Add a better judge under `judges:` in {study.path}, then: {self.command('calibrate', study.name)}"
+
+    def _towards_the_gate(self, study: Study, judge: str | None = None) -> str:
+        name, counts, pool = study.name, tally(study), len(study.pool.queue)
+        looks = study.history.looks()
+        undecided_at = len(looks[-1].gold) if looks and looks[-1].decision == "needs_labels" else 0
+        size = look_size(counts.counted, pool)
+        if size > undecided_at and (size >= counts.needed or counts.counted == pool or not looks):
+            return f"Run the gate: {self.command('approve', name, *(('--judge', judge) if judge else ()))}"
+        if pool < counts.needed and study.pool.strata is None:
+            more = items_to_add(pool, counts.needed)
+            return f"Add about {more} unlabelled items: {self.command('import', name, 'FILE')}"
+        if counts.counted == pool:
+            return f"This test set is used up. Start another: {self.command('queue', name, '--retire')}"
+        return f"Label about {min(counts.needed, pool) - counts.counted} more items: {self.command('app', name)}"
+
+
+def tally(study: Study) -> Tally:
+    answers = Counter(study.gold.answers.values())
+    return Tally(
+        items=len(study.pool.lines),
+        labelled=len(study.gold.answers),
+        by_answer={str(answer): answers[answer] for answer in study.rubric.kind.answers},
+        counted=len(study.labelled_head()),
+        needed=_forecast(study),
+    )
+
+
+def items_to_add(pool: int, needed: int = USUAL_LABELS) -> int:
+    """How many items to import for a test pool of `needed`."""
+    return max(0, ceil((needed - pool) / (1 - DEV_SHARE) / 10) * 10)
+
+
+def _forecast(study: Study) -> int:
+    """From the last look or from dev, never from test labels that no look has logged."""
+    if looks := study.history.looks():
+        last = looks[-1]
+        return last.labels_needed or len(last.gold) + LOOK_STEP * (last.decision == "needs_labels")
+    latest = {event.judge: event for event in study.history.of(Calibrated)}.values()
+    forecasts = [USUAL_LABELS if event.decision == "approved" else event.labels_needed for event in latest]
+    return max(FIRST_LOOK, min(filter(None, forecasts), default=USUAL_LABELS))
