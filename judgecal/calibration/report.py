@@ -159,6 +159,7 @@ class Report(Struct, kw_only=True):
     rubric: str | None = None
     question: str | None = None
     strata: dict[str, int] | None = None  # sizes in the pool, when figures are weighted
+    skips_counted: int = 0  # skipped items that are in n, as the judge's mistakes
     doubts: list[Doubt] = []
     notes: list[str] = []  # what a reader should know: too easy a set, a lowered bar, corrected labels
     next_step: str | None = None

@@ -1,0 +1,66 @@
+"""The figures of agreement with gold, each with its bounds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from judgecal.calibration.looks import ALPHA
+from judgecal.calibration.report import Agreement
+from judgecal.calibration.sample import Sample
+from judgecal.calibration.scoring import Answers, Scored, score
+from judgecal.records import Figure, Verdict
+from judgecal.stats.agreement import Gain, Table
+from judgecal.stats.bounds import Confidence, estimate
+from judgecal.stats.ranking import auroc
+
+
+class TableFigures(NamedTuple):
+    kappa: Figure | None
+    accuracy: Figure | None
+    right_picks: Figure | None  # a tie earns half
+    recall: dict[str, Figure | None]
+
+
+def kappa(sample: Sample, verdicts: Sequence[Verdict], alpha: float = ALPHA) -> Figure | None:
+    """A judge's kappa exactly as the gate measures it."""
+    scored = score(sample)
+    return table_figures(scored, scored.of_judge(verdicts), Confidence(alpha)).kappa
+
+
+def kappa_gain(
+    sample: Sample, new_verdicts: Sequence[Verdict], old_verdicts: Sequence[Verdict], alpha: float = ALPHA
+) -> Figure | None:
+    """One judge's kappa less another's, on the same items."""
+    scored = score(sample)
+    return gain(scored, scored.of_judge(new_verdicts), scored.of_judge(old_verdicts), Confidence(alpha))
+
+
+def table_figures(scored: Scored, answers: Answers, confidence: Confidence) -> TableFigures:
+    kappa, accuracy, right_picks, *recall = estimate(
+        Table(scored.levels), scored.rows(answers), scored.design, confidence
+    )
+    recalls = {str(scored.kind.levels[gold]): recall[gold] for gold in scored.levels.golds}
+    # The gold that is made up for skipped items is no second class.
+    return TableFigures(kappa if scored.classes > 1 else None, accuracy, right_picks, recalls)
+
+
+def gain(scored: Scored, answers: Answers, rival: Answers, confidence: Confidence) -> Figure | None:
+    if scored.classes < 2:
+        return None
+    return estimate(Gain(scored.levels), scored.rows(answers, rival), scored.design, confidence)[0]
+
+
+def agreement(scored: Scored, answers: Answers, table: TableFigures, confidence: Confidence) -> Agreement:
+    pairwise_accuracy = table.right_picks if scored.kind.options else _ranking(scored, answers, confidence)
+    return Agreement(n=len(scored), kappa=table.kappa, accuracy=table.accuracy, pairwise_accuracy=pairwise_accuracy)
+
+
+def _ranking(scored: Scored, answers: Answers, confidence: Confidence) -> Figure | None:
+    if not scored.kind.ranked or scored.classes < 2:
+        return None
+    gold, said = scored.rows(answers).T
+    scores = said.astype(float)
+    if answers.scores is not None:
+        scores = np.where(answers.failed, np.where(said > gold, np.inf, -np.inf), answers.scores)
+    return auroc(gold, scores, len(scored.levels), scored.design, confidence.rough())

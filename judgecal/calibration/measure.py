@@ -1,0 +1,143 @@
+"""From a labelled sample and some judges' verdicts to the whole report."""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping, Sequence
+
+import numpy as np
+from msgspec.structs import asdict
+
+from judgecal.calibration import coverage, habits, review, wording
+from judgecal.calibration.agreement import agreement, table_figures
+from judgecal.calibration.gate import rule
+from judgecal.calibration.looks import ALPHA
+from judgecal.calibration.people import People, unclear_question
+from judgecal.calibration.report import BaselineReport, JudgeReport, Probes, Report
+from judgecal.calibration.sample import Baseline, Sample
+from judgecal.calibration.scoring import EXCUSED_SKIPS, Answers, score, stratum_names
+from judgecal.labelling.gold import deciding
+from judgecal.records import Verdict
+from judgecal.rubric import Gate
+from judgecal.stats.bounds import Confidence
+from judgecal.stats.design import Floats, Mask
+
+
+def measure(
+    sample: Sample,
+    verdicts: Mapping[str, Sequence[Verdict]],
+    baselines: Mapping[str, Baseline],
+    *,
+    gate: Gate = Gate(),  # noqa: B008 (frozen)
+    alpha: float = ALPHA,
+    by: Sequence[str] = (),
+    probes: Mapping[str, Probes] = {},
+    exempt: Container[str] = (),
+) -> Report:
+    """Verdicts and baselines are aligned with the sample's items. Exempt judges need not beat the baselines."""
+    bench = _Bench(sample, baselines, gate, Confidence(alpha), by)
+    scored = bench.scored
+    judges = {name: bench.judge(name, own, probes.get(name), name in exempt) for name, own in verdicts.items()}
+    humans = bench.people.agreement(bench.confidence)
+    gold_counts = np.bincount(scored.gold[scored.known], minlength=len(scored.levels))
+    return Report(
+        split=sample.split,
+        kind=sample.kind.name,
+        levels=list(sample.kind.levels),
+        n=len(scored),
+        groups=scored.design.group_count,
+        left_out={"human_ties": scored.ties, "skipped": scored.excused},
+        skips_counted=bench.skips_counted,
+        gold_counts={str(sample.kind.levels[gold]): int(gold_counts[gold]) for gold in scored.levels.golds},
+        sources=bench.sources(),
+        gate=gate,
+        alpha=alpha,
+        judges=judges,
+        baselines={name: bench.baseline(name, baseline) for name, baseline in baselines.items()},
+        humans=humans,
+        strata=None if sample.strata is None else dict(sample.stratum_sizes),
+        doubts=[] if bench.secret else review.doubts(sample, bench.labels, verdicts, judges),
+        notes=[*coverage.too_easy(sample, scored), *bench.skip_notes(), *unclear_question(humans, gate.min_kappa)],
+    )
+
+
+class _Bench:
+    """What is worked out once, and serves every judge."""
+
+    def __init__(
+        self, sample: Sample, baselines: Mapping[str, Baseline], gate: Gate, confidence: Confidence, by: Sequence[str]
+    ) -> None:
+        self.sample, self.gate, self.confidence = sample, gate, confidence
+        self.scored = score(sample)
+        self.slicings = {(one := coverage.slicing(sample, self.scored, column)).column: one for column in by}
+        self.baselines = {name: self.scored.of_baseline(baseline) for name, baseline in baselines.items()}
+        self.labels = review.labels_by_item(sample)
+        self.people = People(sample)
+        self.length_order = habits.length_order(sample, self.scored)
+        self.skips_counted = int((~self.scored.known).sum())
+        self.secret = sample.split == "test"  # nothing may show a verdict on a single test item
+
+    def judge(self, name: str, verdicts: Sequence[Verdict], probes: Probes | None, exempt: bool) -> JudgeReport:
+        scored, confidence = self.scored, self.confidence
+        answers = scored.of_judge(verdicts)
+        counted = [verdicts[position] for position in scored.positions.tolist()]
+        ruling = rule(scored, answers, self.baselines, self.gate, confidence, probes=probes, exempt=exempt)
+        checks = wording.checks(ruling, scored)
+        report = JudgeReport(
+            **asdict(agreement(scored, answers, ruling.table, confidence)),
+            decision=ruling.decision,
+            summary=wording.summary(name, ruling, scored, on_test=self.secret),
+            reasons=[check.sentence for check in checks if check.outcome != "passed"],
+            checks=checks,
+            labels_needed=ruling.labels_needed,
+            recall=ruling.table.recall,
+            confusion=self._tables(answers, scored.known & ~answers.failed).sum(axis=0).astype(int).tolist(),
+            counts=dict(zip(stratum_names(self.sample), self._tables(answers).tolist(), strict=True)),
+            errors=int(answers.failed.sum()),
+            error_rate=ruling.error_rate,
+            position_consistency=habits.position_consistency(scored, counted),
+            over_baselines=ruling.over_baselines,
+            graded=answers.scores is not None and scored.kind.ranked,
+            quotes=sum(len(verdict.evidence) for verdict in counted),
+            missing_quotes=sum(len(verdict.missing_quotes) for verdict in counted),
+            prefers_longer=habits.prefers_longer(scored, answers, self.length_order, confidence),
+            probes=probes,
+            alt_test=self.people.alt_test(verdicts),
+            slices={column: one.measure(scored, answers, confidence) for column, one in self.slicings.items()},
+            disagreements=[] if self.secret else review.disagreements(self.sample, self.labels, verdicts),
+        )
+        report.warnings = list(self._warnings(report))
+        return report
+
+    def baseline(self, name: str, baseline: Baseline) -> BaselineReport:
+        answers = self.baselines[name]
+        table = table_figures(self.scored, answers, self.confidence)
+        return BaselineReport(
+            **asdict(agreement(self.scored, answers, table, self.confidence)),
+            trained_on=baseline.trained_on,
+            description=baseline.description,
+            words=baseline.words,
+        )
+
+    def sources(self) -> dict[str, int]:
+        ids = (self.sample.items[position].id for position in self.scored.positions[self.scored.known].tolist())
+        return dict(sorted(Counter(deciding(self.labels[id])[0].source for id in ids if id in self.labels).items()))
+
+    def skip_notes(self) -> Iterator[str]:
+        if self.skips_counted:
+            yield (
+                f"{self.skips_counted:,} of the {self.skips_counted + self.scored.excused:,} skipped items count as "
+                f"mistakes by the judge: skipped items tend to be the hard ones, so only {EXCUSED_SKIPS:.0%} of the "
+                "items may be left out. Label them to have them count as they are."
+            )
+
+    def _tables(self, answers: Answers, chosen: Mask | slice = slice(None)) -> Floats:
+        """Strata x gold x answers."""
+        levels, design = len(self.scored.levels), self.scored.design
+        tables = np.zeros((len(design.sizes), levels, levels))
+        np.add.at(tables, (design.strata[chosen], *self.scored.rows(answers)[chosen].T), 1)
+        return tables
+
+    def _warnings(self, report: JudgeReport) -> Iterator[str]:
+        for column, slicing in self.slicings.items():
+            yield from coverage.weak_slices(column, report.slices[column], report, self.gate.min_kappa)
+            yield from slicing.warnings
+        yield from habits.bad_habits(report)

@@ -1,0 +1,131 @@
+"""The scoring conventions: which items count, and what an error or a skip counts as."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Final
+
+import numpy as np
+
+from judgecal.calibration.sample import Baseline, Sample
+from judgecal.kinds import Kind
+from judgecal.records import SKIP, Answer, Verdict, chance
+from judgecal.stats.agreement import Levels
+from judgecal.stats.design import Design, Floats, Ints, Mask, numbered
+
+NO_ANSWER: Final = -1  # as gold a skip, as a verdict an error
+EXCUSED_SKIPS = 0.02  # of the labels
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a judge or a baseline said of each item, as places among the levels."""
+
+    said: Ints
+    scores: Floats | None = None
+
+    def only(self, chosen: Mask | Ints) -> "Answers":
+        return Answers(self.said[chosen], None if self.scores is None else self.scores[chosen])
+
+    @property
+    def failed(self) -> Mask:
+        return np.asarray(self.said == NO_ANSWER)
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The items that figures are made of."""
+
+    kind: Kind
+    positions: Ints
+    """Where each is in its sample."""
+    gold: Ints
+    design: Design
+    labelled: int
+    """How many items people labelled or skipped, those left out included."""
+    ties: int
+    excused: int
+
+    @staticmethod
+    def counting(kind: Kind, positions: Ints, gold: Ints, design: Design) -> "Scored":
+        """Leave out gold ties and the first few skips. People skip the hard items, so the other skips must count."""
+        tied = gold == (kind.levels.index(kind.undecided) if kind.undecided else len(kind.levels))
+        skipped = gold == NO_ANSWER
+        excused = skipped & (skipped.cumsum() <= EXCUSED_SKIPS * len(gold))
+        everything = Scored(kind, positions, gold, design, len(gold), int(tied.sum()), int(excused.sum()))
+        return everything.only(~tied & ~excused)
+
+    def __len__(self) -> int:
+        return len(self.gold)
+
+    def only(self, chosen: Mask | Ints) -> "Scored":
+        return replace(self, positions=self.positions[chosen], gold=self.gold[chosen], design=self.design.only(chosen))
+
+    @property
+    def levels(self) -> Levels:
+        return levels_of(self.kind)
+
+    @cached_property
+    def known(self) -> Mask:
+        """Which items have gold. The rest were skipped."""
+        return np.asarray(self.gold != NO_ANSWER)
+
+    @cached_property
+    def classes(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.gold[self.known])))
+
+    def rows(self, answers: Answers, *rivals: Answers) -> Ints:
+        """Gold and each one's answer. A skipped item's gold is the farthest from the first answer, and an error is
+        the answer farthest from gold."""
+        farthest = _farthest(self.kind)
+        gold = np.where(self.known, self.gold, farthest[answers.said])
+        return np.column_stack([gold, *(np.where(one.failed, farthest[gold], one.said) for one in (answers, *rivals))])
+
+    def of_judge(self, verdicts: Sequence[Verdict]) -> Answers:
+        """From verdicts on the whole sample. Scores are used only if every valid verdict has one."""
+        own = [verdicts[position] for position in self.positions.tolist()]
+        said = places(self.kind, [verdict.label for verdict in own])
+        scores = np.array([verdict.score for verdict in own], dtype=float)
+        valid = scores[said != NO_ANSWER]
+        return Answers(said, scores if len(valid) and not np.isnan(valid).any() else None)
+
+    def of_baseline(self, baseline: Baseline) -> Answers:
+        scores = None if baseline.scores is None else np.asarray(baseline.scores, dtype=float)
+        return Answers(places(self.kind, baseline.answers), scores).only(self.positions)
+
+
+def score(sample: Sample) -> Scored:
+    """The items go in order of id, so that no figure depends on the order they came in."""
+    skips = {item.id: 1 + chance(item.id) for item, gold in zip(sample.items, sample.gold, strict=True) if gold == SKIP}
+    keys = [(skips.get(item.id, 0), item.id) for item in sample.items]  # which skips are excused is left to chance
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+    return Scored.counting(sample.kind, order, places(sample.kind, sample.gold)[order], design_of(sample).only(order))
+
+
+def design_of(sample: Sample) -> Design:
+    groups = numbered([item.group for item in sample.items])[1]
+    if sample.strata is None:
+        return Design.of(groups)
+    names = stratum_names(sample)
+    strata = np.array([names.index(name) for name in sample.strata], dtype=np.intp)
+    return Design.of(groups, strata, [sample.stratum_sizes[name] for name in names])
+
+
+def stratum_names(sample: Sample) -> list[str]:
+    return ["all"] if sample.strata is None else sorted(name for name, size in sample.stratum_sizes.items() if size)
+
+
+def places(kind: Kind, answers: Sequence[Answer | None]) -> Ints:
+    place = {None: NO_ANSWER, SKIP: NO_ANSWER} | {level: place for place, level in enumerate(kind.levels)}
+    return np.array([place[answer] for answer in answers], dtype=np.intp)
+
+
+@cache
+def levels_of(kind: Kind) -> Levels:
+    distance = np.array([[kind.distance(gold, answer) for answer in kind.levels] for gold in kind.levels])
+    return Levels(distance, places(kind, [level for level in kind.levels if level != kind.undecided]))
+
+
+@cache
+def _farthest(kind: Kind) -> Ints:
+    return places(kind, [kind.farthest(level) for level in kind.levels])
