@@ -31,12 +31,12 @@ class ImportSummary(Struct, kw_only=True):
 
 class Importing(Statuses):
     def import_file(
-        self, rubric: str, source: Any, *, random_sample: bool = False, dry_run: bool = False, **columns: Any
+        self, rubric: str, data: Any, *, random_sample: bool = False, dry_run: bool = False, **columns: Any
     ) -> ImportSummary:
         """Add a file's or a data frame's rows, all or nothing. `columns` are the column options, such as `human`."""
         from judgecal.readers import Columns, read_intake, read_table
 
-        table = read_table(source, options := Columns(**columns))
+        table = read_table(data, options := Columns(**columns))
         with self.study(rubric).changing() as study:
             grouping = next((batch.grouping for batch in study.history.imports.values() if batch.grouping), None)
             kind, fields = study.rubric.kind, study.rubric.fields
