@@ -1,0 +1,37 @@
+"""`judgecal audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from judgecal.cli.columns import column_options
+from judgecal.cli.output import AsJson
+from judgecal.cli.reporting import By, ReportFile, show_report
+from judgecal.errors import BadInput
+from judgecal.kinds import KindName
+from judgecal.readers.columns import Columns
+from judgecal.rubric import Gate
+
+
+@column_options()
+def audit(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with the items, labels and verdicts.")],
+    kind: Annotated[KindName, typer.Option(help="What kind of answer the labels and verdicts are.")],
+    columns: Columns,
+    by: By = None,
+    min_kappa: Annotated[float, typer.Option(help="The bar for kappa's low bound.")] = Gate().min_kappa,
+    report: ReportFile = None,
+    as_json: AsJson = False,
+    workspace: Annotated[Path | None, typer.Option(hidden=True)] = None,  # every command takes it; this one needs none
+) -> None:
+    """Check a judge whose verdicts and labels are already in a table. Needs no rubric or key, and approves nothing."""
+    from judgecal.api.audit import audit
+
+    if (
+        report
+        and report.exists()
+        and any(Path(str(read)).resolve() == report.resolve() for read in (file, columns.labels))
+    ):
+        raise BadInput(f"--report {report} would overwrite the table. Name a new file, such as report.html.")
+    show_report(audit(file, kind=kind, by=by or (), min_kappa=min_kappa, **vars(columns)), report, as_json)

@@ -1,0 +1,193 @@
+"""The parts of a report that are about all of its judges at once."""
+
+from collections import Counter, defaultdict
+
+from judgecal.calibration.report import Agreement, JudgeReport, Report
+from judgecal.kinds import KINDS
+from judgecal.reports.outline import Cell, Section, Tone, listing, measured, more
+from judgecal.reports.shown import ShownReport
+from judgecal.reports.wording import number, percent, plural, shortened
+
+MARKS = {"passed": Cell("✓", "good"), "failed": Cell("✗", "bad"), "undecided": Cell("?", "warn")}
+_DECISIONS = {
+    "approved": ("passed", "approved", "would pass"),
+    "rejected": ("failed", "rejected", "would be rejected"),
+    "needs_labels": ("undecided", "undecided", "undecided"),
+}
+_LEFT_OUT = {"human_ties": "that people called a tie", "unlabelled": "with no label"}
+
+
+def decision(report: Report, judge: JudgeReport) -> Cell:
+    """A mark, with the decision in words beside it. Only the test split can approve."""
+    outcome, final, foreseen = _DECISIONS[judge.decision]
+    return MARKS[outcome]._replace(aside=final if report.split == "test" else foreseen)
+
+
+def ranked(report: Report) -> dict[str, JudgeReport]:
+    """The judges, the best first."""
+    return dict(sorted(report.judges.items(), key=lambda pair: -pair[1].kappa.value if pair[1].kappa else 2))
+
+
+def scope(report: Report) -> str:
+    """Which items were measured, and whose labels they carry."""
+    items = plural(report.n, "item" if report.split == "all" else f"{report.split} item")
+    groups = f" in {plural(report.groups, 'group')}" if report.groups < report.n else ""
+    sources = " and ".join(source for source, count in report.sources.items() if count)
+    left_out = [f"{count:,} {_LEFT_OUT.get(why, why)}" for why, count in report.left_out.items() if count]
+    sentence = f"{items}{groups}{sources and f', with {sources} labels'}."
+    return sentence + (f" Left out: {', '.join(left_out)}." if left_out else "")
+
+
+def agreement(report: Report) -> Section:
+    compared = [*report.judges.values(), *report.baselines.values()]
+    pairwise = any(each.pairwise_accuracy for each in compared)
+
+    def row(name: Cell, found: Agreement, tone: Tone = "") -> list[Cell]:
+        shares = [found.accuracy, found.pairwise_accuracy][: 1 + pairwise]
+        return [name, measured(found.kappa, tone=tone), *(measured(share, share=True) for share in shares)]
+
+    rows = [row(Cell(name, "strong"), judge, decision(report, judge).tone) for name, judge in ranked(report).items()]
+    rows += [row(Cell(name), baseline) for name, baseline in report.baselines.items()]
+    if report.humans:
+        rows.append([Cell("people", aside="(alpha)"), measured(report.humans.alpha), *[Cell("")] * (1 + pairwise)])
+    notes = [f"Kappa is 0 at chance and 1 at best. Each bound is {percent(1 - report.alpha)} sure."]
+    if report.strata:
+        notes.append("Figures are weighted to the whole pool.")
+    if pairwise and KINDS[report.kind].ranked and not all(judge.graded for judge in report.judges.values()):
+        notes.append("On bare verdicts, with no score, pairwise accuracy is only balanced accuracy.")
+    return Section(
+        "Agreement with the labels",
+        rows if report.n else [],
+        ["", "kappa", "accuracy", "pairwise acc."][: 3 + pairwise],
+        f"kappa's low bound must reach {number(report.gate.min_kappa)}",
+        " ".join(notes),
+    )
+
+
+def conduct(report: Report) -> Section:
+    """Each judge's weak spots, in one row."""
+    judges = ranked(report)
+    rows = {name: _conduct(judge) for name, judge in judges.items()}
+    headers = list(dict.fromkeys(header for row in rows.values() for header in row))
+    cells = [[Cell(name), *(row.get(header, Cell("")) for header in headers)] for name, row in rows.items()]
+    people = next((judge.prefers_longer.people for judge in judges.values() if judge.prefers_longer), None)
+    footnote = f"People pick the longer option {percent(people.value)} of the time." if people else ""
+    return Section("Weak spots", cells if report.n else [], ["", *headers], footnote=footnote)
+
+
+def _conduct(judge: JudgeReport) -> dict[str, Cell]:
+    row = {}
+    if recalls := {answer: recall.value for answer, recall in judge.recall.items() if recall}:
+        worst = min(recalls, key=recalls.__getitem__)
+        row["lowest recall"] = Cell(percent(recalls[worst]), aside=f"on {shortened(worst, 12)}")
+    row["errors"] = Cell(f"{judge.errors:,}")
+    if judge.position_consistency is not None:
+        row["same when swapped"] = Cell(percent(judge.position_consistency))
+    if judge.prefers_longer:
+        row["picks longer"] = Cell(percent(judge.prefers_longer.judge.value))
+    if judge.quotes:
+        row["false quotes"] = Cell(percent(judge.missing_quotes / judge.quotes))
+    if judge.alt_test:
+        row["alt-test"] = Cell(*(("passes", "good") if judge.alt_test.passed else ("fails", "bad")))
+    return row
+
+
+def slices_compared(report: Report, limit: int) -> list[Section]:
+    """Every judge's kappa on the slices where the best of them is weakest."""
+    judges = dict(list(ranked(report).items())[:6])
+    sections = []
+    for column, parts in next(iter(judges.values())).slices.items():
+        values = weakest(parts, limit)
+        rows = [
+            [Cell(shortened(value, 24)), Cell(f"{parts[value].n:,}")]
+            + [_kappa(report, judge.slices.get(column, {}).get(value)) for judge in judges.values()]
+            for value in values
+        ]
+        footnote = more(len(parts), len(values))
+        sections.append(Section(f"Kappa by {column}", rows, ["", "n", *judges], "weakest first", footnote))
+    return sections
+
+
+def weakest(parts: dict[str, Agreement], limit: int) -> list[str]:
+    return sorted(parts, key=lambda value: kappa.value if (kappa := parts[value].kappa) else 2)[:limit]
+
+
+def _kappa(report: Report, part: Agreement | None) -> Cell:
+    if part is None or part.kappa is None:
+        return measured(None)
+    return Cell(number(part.kappa.value), "bad" if part.kappa.value < report.gate.min_kappa else "")
+
+
+def warnings(report: Report, limit: int) -> Section:
+    """A warning that holds for every judge is given once."""
+    judges = defaultdict(list)
+    for name, judge in ranked(report).items():
+        for warning in judge.warnings:
+            judges[warning].append(name)
+    lines = [
+        text if len(names) == len(report.judges) else f"{', '.join(names)}: {text}" for text, names in judges.items()
+    ]
+    return Section("Warnings", listing("", lines[:limit], "!", "warn").rows, footnote=more(len(lines), limit))
+
+
+def costs(report: Report) -> Section:
+    """The bake-off."""
+    timed = {name: judge.cost for name, judge in ranked(report).items() if judge.cost}
+    priced = any(cost.price is not None for cost in timed.values())
+    rows = [
+        [
+            Cell(name),
+            measured(report.judges[name].kappa, tone=decision(report, report.judges[name]).tone),
+            Cell(f"{cost.tokens_in:,.0f} + {cost.tokens_out:,.0f}"),
+            Cell(f"{cost.seconds:.2f}"),
+            *[Cell(number(None) if cost.price is None else f"{cost.price * 1000:,.3f}")] * priced,
+        ]
+        for name, cost in timed.items()
+    ]
+    headers = ["", "kappa", "tokens in + out", "seconds", *["price of 1,000"] * priced]
+    return Section("Cost", rows if len(rows) > 1 else [], headers, "for one item")
+
+
+def baselines(report: Report, limit: int) -> Section:
+    rows = []
+    for name, baseline in report.baselines.items():
+        lines = [baseline.description] if baseline.description and not baseline.words else []
+        lines += [f"{answer}: {', '.join(words[:limit])}" for answer, words in baseline.words.items()]
+        rows += [[Cell("" if place else name), Cell(line)] for place, line in enumerate(lines)]
+    taught = max((baseline.trained_on for baseline in report.baselines.values()), default=0)
+    return Section("What the baselines lean on", rows, aside=f"learnt from {plural(taught, 'label')}, out of fold")
+
+
+def people(report: Report, limit: int) -> Section:
+    pairs = sorted(report.humans.pairs if report.humans else [], key=lambda pair: -pair.n)
+    rows = [[Cell(" and ".join(pair.annotators)), Cell(f"{pair.n:,}"), measured(pair.kappa)] for pair in pairs[:limit]]
+    aside = "a reference for a judge, not a ceiling"
+    return Section("People with each other", rows, ["", "n", "kappa"], aside, more(len(pairs), limit))
+
+
+def doubts(report: Report, limit: int) -> Section:
+    rows = [
+        [Cell(doubt.id), Cell(f"labelled {doubt.gold}, probably {doubt.likely}.", aside=doubt.why)]
+        for doubt in report.doubts[:limit]
+    ]
+    return Section("Labels worth a second look", rows, footnote=more(len(report.doubts), limit))
+
+
+def reading(report: Report) -> Section:
+    return listing("How the table was read", report.understood if isinstance(report, ShownReport) else [])
+
+
+def provenance(report: Report) -> Section:
+    def counted(counts: dict[str, int]) -> str:
+        return ", ".join(f"{name}: {count:,}" for name, count in (+Counter(counts)).items())
+
+    splits = {"all": "all, as given", "dev": "dev, which is for tuning", "test": "test, which only the gate sees"}
+    facts = {
+        "items": splits[report.split],
+        "sources": counted(report.sources),
+        "answers": counted(report.gold_counts),
+        "strata in the pool": counted(report.strata or {}),
+    }
+    return Section(
+        "Where the labels came from", [[Cell(name, "muted"), Cell(fact)] for name, fact in facts.items() if fact]
+    )

@@ -1,0 +1,95 @@
+"""A report in the terminal. One judge is shown in full, and several side by side."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from judgecal.calibration.report import Report
+from judgecal.reports import details, overview
+from judgecal.reports.console import bullets, heading, plain, say, table
+from judgecal.reports.outline import Cell, Section, listing
+
+FEW, SEVERAL, REASON_LENGTH = 3, 8, 180
+_STYLES = {"": "", "good": "green", "bad": "red", "warn": "yellow", "muted": "dim", "strong": "bold"}
+
+
+def print_report(report: Report, *, brief: bool = False) -> None:
+    """`brief` keeps to the decisions and the figures behind them."""
+    say(_drawn(report, brief))
+    if report.next_step and not brief:
+        say(f"\nNext: {report.next_step}", "bold")
+
+
+def report_text(report: Report, *, brief: bool = False) -> str:
+    """The same as plain text, 80 columns wide."""
+    lines = Console(width=80).render_lines(_drawn(report, brief), pad=False)
+    text = "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
+    return text + (plain(f"\n\nNext: {report.next_step}").plain if report.next_step and not brief else "")
+
+
+def _drawn(report: Report, brief: bool) -> Group:
+    sections = _essentials(report) if brief else _everything(report)
+    return Group(*_opening(report), *(part for section in sections if section.rows for part in _section(section)))
+
+
+def _opening(report: Report) -> Iterator[RenderableType]:
+    if report.rubric:
+        yield Text.assemble(plain(report.rubric, "bold"), "  ", plain(" ".join((report.question or "").split())), "\n")
+    for judge in overview.ranked(report).values():
+        yield bullets([(_text(overview.decision(report, judge)._replace(aside="")), plain(judge.summary))])
+    yield plain(f"\n{overview.scope(report)}", "dim")
+
+
+def _essentials(report: Report) -> list[Section]:
+    agreement = overview.agreement(report)
+    return [Section(agreement.title, agreement.rows, agreement.headers, agreement.aside)]
+
+
+def _everything(report: Report) -> Iterator[Section]:
+    yield overview.agreement(report)
+    judges = overview.ranked(report)
+    if len(judges) == 1:
+        (judge,) = judges.values()
+        yield from [details.checks(judge), details.confusion(report, judge), details.habits(report, judge)]
+        yield from [details.probes(judge), *details.slices(report, judge, SEVERAL)]
+    elif judges:
+        yield from [overview.conduct(report), overview.costs(report)]
+        yield from (details.probes(judge, f"Probes of {name}") for name, judge in judges.items())
+        yield from overview.slices_compared(report, SEVERAL)
+    yield overview.warnings(report, 2 * FEW)
+    for name, judge in list(judges.items())[:1]:
+        yield details.disagreements(judge, FEW, REASON_LENGTH, f"Where {name} disagrees")
+    yield from [overview.doubts(report, FEW), overview.people(report, FEW), overview.baselines(report, 2 * FEW)]
+    yield from [overview.reading(report), listing("Notes", report.notes)]
+
+
+def _section(section: Section) -> Iterator[RenderableType]:
+    yield heading(section.title, section.aside)
+    if section.headers:
+        body = table(section.headers, _aligned(section.rows))
+    else:
+        body = bullets([(_text(mark), _text(text)) for mark, text in section.rows], gap=2)
+    yield Padding(body, (0, 0, 0, 2), expand=False)
+    if section.footnote:
+        yield Padding(plain(section.footnote, "dim"), (0, 0, 0, 2), expand=False)
+
+
+def _aligned(rows: Sequence[Sequence[Cell]]) -> list[list[Text]]:
+    """Give a column's bounds one width, so that its values line up."""
+    widths = [max(len(cell.aside) for cell in column) for column in zip(*rows, strict=True)]
+    return [
+        [
+            _text(name),
+            *(
+                _text(cell._replace(aside=cell.aside.rjust(width)))
+                for cell, width in zip(cells, widths[1:], strict=True)
+            ),
+        ]
+        for name, *cells in rows
+    ]
+
+
+def _text(cell: Cell) -> Text:
+    return Text.assemble(plain(cell.text, _STYLES[cell.tone]), plain(cell.aside and f" {cell.aside}", "dim"))
