@@ -19,6 +19,7 @@ from judgecal.traces import Step, as_text, steps
 
 EMPTY = "(empty)"
 _OPTION = "option"
+_MARKS = {mark: f'"{mark}"' for mark in ".,?!:;(*#`-"} | {'"': "(quote mark)", "\n": "(line break)"}
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_'" else ord(" ") for byte in range(256))
 _QUOTE_MARK = re.compile(r"'(?:(?<!\w')|(?!\w))")  # any apostrophe but the one in "don't"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -52,6 +53,8 @@ def count_words(text: str) -> Counter[str]:
         for chunk, count in [(chunk, counts.pop(chunk)) for chunk in list(counts) if not chunk.isascii()]:
             for word in _words_beyond_ascii(chunk):
                 counts[word] += count
+    # Punctuation stands for style: lists, code, questions, whole sentences.
+    counts.update({name: count for mark, name in _MARKS.items() if (count := folded.count(mark))})
     return counts if text.strip() else Counter([EMPTY])
 
 

@@ -91,6 +91,7 @@ class WordLearner:
     def _regression(self) -> Any:
         # Unbalanced, a model of a rare class always answers the common one, which any judge beats.
         return LogisticRegression(
+            C=0.5,
             solver="liblinear",
             dual=True,
             tol=0.01,
