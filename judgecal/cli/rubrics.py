@@ -15,16 +15,24 @@ if TYPE_CHECKING:
 
 def new(
     rubric: RubricName,
-    kind: Annotated[KindName, typer.Option(case_sensitive=False, help="The kind of answer.")],
+    kind: Annotated[KindName | None, typer.Option(case_sensitive=False, help="The kind of answer.")] = None,
+    starter: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="STARTER",
+            help="A ready question with its guidance: "
+            "task-done, faithful, same-meaning, follows-instructions or better-of-two.",
+        ),
+    ] = None,
     workspace: WorkspaceDir = Path(),
     as_json: AsJson = False,
 ) -> None:
-    """Write a commented rubric."""
+    """Write a commented rubric, of a kind or from a starter."""
     space = open_workspace(workspace)
-    path = space.new(rubric, kind)
-    conclude(
-        {"rubric": rubric, "path": path}, as_json, f"Wrote {path}. Put your question in it.", space.next_step(rubric)
-    )
+    path = space.new(rubric, kind, starter=starter)
+    to_do = "Fit its guidance to your product." if starter else "Put your question in it."
+    conclude({"rubric": rubric, "path": path}, as_json, f"Wrote {path}. {to_do}", space.next_step(rubric))
 
 
 def status(

@@ -12,7 +12,7 @@ from judgecal.kinds import KindName
 from judgecal.labelling.study import Study
 from judgecal.rubric import Rubric
 from judgecal.store.rubrics import edit_rubric, parse_rubric
-from judgecal.workspace.starters import starter
+from judgecal.workspace.starters import rubric_text
 
 
 class Rubrics:
@@ -37,14 +37,15 @@ class Rubrics:
     def rubric(self, name: str) -> Rubric:
         return self.study(name).rubric
 
-    def new(self, name: str, kind: KindName, **changes: Any) -> Path:
-        """Write a commented rubric. `changes` are keys of the file, such as `question`."""
+    def new(self, name: str, kind: KindName | None = None, *, starter: str | None = None, **changes: Any) -> Path:
+        """Write a commented rubric of a kind, or one of STARTERS. `changes` are keys of the file, like `question`."""
         if not re.fullmatch(r"\w[\w-]{0,79}", name):
             raise BadInput(f'"{name}" cannot name a rubric: use up to 80 letters, digits, - and _.')
         path = self.root / "rubrics" / f"{name}.yaml"
         if name.casefold() in map(str.casefold, self.names()):
             raise BadInput(f"{path} is already there. Edit it, or choose another name.")
-        text = edit_rubric(starter(kind), changes) if changes else starter(kind)
+        text = rubric_text(kind, starter)
+        text = edit_rubric(text, changes) if changes else text
         parse_rubric(text, path)
         write_file(path, text)
         return path

@@ -10,6 +10,7 @@ from judgecal.errors import BadInput
 from judgecal.labelling.pool import DEV_SHARE
 from judgecal.labelling.study import Study
 from judgecal.store.ledger import Approved, Calibrated
+from judgecal.workspace.advice import advice
 from judgecal.workspace.base import Rubrics
 from judgecal.workspace.candidates import judge_names
 from judgecal.workspace.fresh import Fresh, fresh_agreement
@@ -75,6 +76,7 @@ class Statuses(Rubrics):
             judges=judge_names(study),
             approval=approval,
             fresh=fresh_agreement(study, look_of(study, approved).key) if approved else None,
+            advice=advice(study.rubric),
             next_step=self._next_step(study, approval),
         )
 
