@@ -127,13 +127,9 @@ class Judge:
         return self.definition
 
     async def _asked(self, caller: "Caller", calls: list[tuple[str, str]]) -> Verdict:
-        tasks = {key: asyncio.create_task(caller.ask(message)) for key, message in dict(calls).items()}
-        try:
-            await asyncio.gather(*tasks.values())
-        finally:
-            for task in tasks.values():
-                task.cancel()
-        return self._joined([tasks[key].result() for key, _ in calls])
+        messages = dict(calls)
+        replies = dict(zip(messages, await background.together(map(caller.ask, messages.values())), strict=True))
+        return self._joined([replies[key] for key, _ in calls])
 
     def _joined(self, replies: Sequence[Verdict]) -> Verdict:
         kind = self.definition.kind

@@ -16,7 +16,7 @@ from judgecal.judges.calls.completion import Completion
 from judgecal.judges.calls.endpoint import Endpoint
 from judgecal.judges.calls.faults import Hung, ItemFault, NoVerdict, Passing, Refused, Unreachable
 from judgecal.judges.calls.form import Form, Invalid
-from judgecal.judges.calls.meter import Meter, guess_tokens
+from judgecal.judges.calls.meter import BATCH_SHARE, Meter, guess_tokens
 from judgecal.judges.calls.pace import Pace
 from judgecal.judges.definition import ModelDefinition
 from judgecal.records import Verdict
@@ -50,23 +50,25 @@ class Caller:
         self._meter = meter
         self._faults = 0
 
-    async def ask(self, message: str) -> Verdict:
-        """The model's answer or its error. The endpoint's faults raise CannotJudge."""
-        paid: list[tuple[Completion, float]] = []
+    async def ask(self, message: str, batched: Completion | None = None) -> Verdict:
+        """The model's answer or its error, unless a batch has already asked. The endpoint's faults raise."""
         guess = guess_tokens(self._definition, message)
+        if batched:
+            self._pay(batched, guess, BATCH_SHARE)
+        paid = [(batched, 0.0)] if batched else []
         try:
-            paid.append(await self._complete(self.form.body(message), guess))
+            paid = paid or [await self._complete(self.form.body(message), guess)]
             try:
                 reply = self.form.read(message, paid[0][0])
             except Invalid as invalid:
                 paid.append(await self._complete(self.form.reask(message, paid[0][0], invalid), guess, urgent=True))
                 reply = self.form.read(message, paid[1][0])
+            self._meter.count_called(failed=False)
         except NoVerdict as error:
-            reply = Verdict(error=self.endpoint.address.redact(str(error)))
+            reply = self.failed(error)
         except ItemFault:
             self._meter.count_called(failed=True)
             raise
-        self._meter.count_called(failed=reply.error is not None)
         return replace(
             reply,
             served=self._meter.served if paid else None,
@@ -74,6 +76,10 @@ class Caller:
             tokens_out=sum(completion.tokens[1] for completion, _ in paid),
             seconds=round(sum(seconds for _, seconds in paid), 3),
         )
+
+    def failed(self, error: NoVerdict) -> Verdict:
+        self._meter.count_called(failed=True)
+        return Verdict(error=self.endpoint.address.redact(str(error)))
 
     async def _complete(
         self, body: dict[str, Any], guess: tuple[int, int], *, urgent: bool = False
@@ -108,16 +114,21 @@ class Caller:
         finally:
             self.pace.in_flight.discard(task)
             self._meter.release(promised)
-        seconds, tokens = monotonic() - started, completion.tokens if completion.usage else guess
-        self.pace.answered(seconds, sum(tokens) - sum(guess), was_refused=tries.refusals == 1)
-        self._meter.pay(*tokens)
-        self._meter.require(completion.model or self._definition.model)
+        seconds, tokens = monotonic() - started, self._pay(completion, guess)
+        self.pace.answered(seconds, tokens - sum(guess), was_refused=tries.refusals == 1)
         return completion, seconds
+
+    def _pay(self, completion: Completion, guess: tuple[int, int], share: float = 1.0) -> int:
+        tokens = completion.tokens if completion.usage else guess
+        self._meter.pay(*tokens, share)
+        self._meter.require(completion.model or self._definition.model)
+        return sum(tokens)
 
     @contextmanager
     def _watching(self, timeout: asyncio.Timeout, started: float, hangs: int) -> Iterator[None]:
         """Look at the clock now and then, since other replies keep changing how long is too long."""
         loop = asyncio.get_running_loop()
+        timer: asyncio.TimerHandle
 
         def look() -> None:
             nonlocal timer

@@ -26,7 +26,8 @@ class Endpoint:
     def __init__(self, address: Address) -> None:
         self.address = address
         self.client = _client(address)
-        self._options: openai.RequestOptions = {"headers": {} if address.key else {"Authorization": openai.omit}}
+        self.headers: dict[str, Any] = {} if address.key else {"Authorization": openai.omit}
+        self._options: openai.RequestOptions = {"headers": self.headers}
 
     async def complete(self, body: dict[str, Any]) -> Completion:
         with self.translating_faults():

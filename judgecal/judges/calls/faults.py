@@ -11,6 +11,7 @@ import msgspec
 
 from judgecal.errors import CannotJudge
 from judgecal.judges.calls.address import Address
+from judgecal.records import Verdict
 
 LONGEST_WAIT = 900
 _TOO_LONG = re.compile(
@@ -77,6 +78,11 @@ def fault_of(status: int, body: str, headers: Mapping[str, str], address: Addres
     return CannotJudge(f"{address} {cause.rstrip('.')}. {advice}")
 
 
+def unjudged(fault: CannotJudge) -> Verdict:
+    """For a caller that must give a verdict whatever happens. It is never remembered."""
+    return Verdict(error=f"could not judge: {fault}")
+
+
 def excerpt(text: str, length: int = 300) -> str:
     """Someone else's text, made fit for one line of a message."""
     line = "".join(filter(str.isprintable, " ".join(text[: 10 * length].split())))
@@ -88,10 +94,10 @@ def _message(body: str) -> str:
         found: Any = msgspec.json.decode(body)
     except (msgspec.DecodeError, RecursionError):
         return body
-    for step in (0, "error", "message"):  # Gemini sends a list, and vLLM may leave out "error"
-        if isinstance(found, list if step == 0 else dict):
-            with suppress(LookupError):
-                found = found[step]
+    if isinstance(found, list) and found:  # as Gemini sends it
+        found = found[0]
+    for key in ("error", "message"):
+        found = found.get(key, found) if isinstance(found, dict) else found
     return found if isinstance(found, str) else body
 
 

@@ -5,7 +5,7 @@ is never handed an item along with a `context`, which would run the item as a te
 """
 
 import copy
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import pydantic
 from instructor import Mode
@@ -123,5 +123,5 @@ def _reply_model(definition: ModelDefinition) -> type[pydantic.BaseModel]:
         __validators__={"as_answer": pydantic.field_validator("verdict", mode="before")(as_answer)},
         reasoning=(str, ...),
         evidence=(list[str], []),
-        verdict=(Literal[definition.answers], ...),
+        verdict=(cast(Any, Literal)[definition.answers], ...),
     )

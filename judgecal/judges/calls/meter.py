@@ -11,6 +11,7 @@ from judgecal.rubric import Access, Prices
 
 CHARACTERS_A_TOKEN = 4
 USUAL_REPLY_TOKENS = 200
+BATCH_SHARE = 0.5  # of the price of a live call
 
 
 class Usage(Struct):

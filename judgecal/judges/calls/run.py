@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from judgecal.errors import CannotJudge
 from judgecal.judges.calls import background
-from judgecal.judges.calls.faults import ItemFault
+from judgecal.judges.calls.faults import ItemFault, unjudged
 from judgecal.judges.calls.meter import Meter
 from judgecal.records import Verdict
 
@@ -119,7 +119,7 @@ class Run:
             except ItemFault as fault:
                 if not self._keep_going:
                     raise
-                reply = Verdict(error=f"could not judge: {fault}")
+                reply = unjudged(fault)
             with self._lock:
                 self._open.pop(key).reply = reply
             self._check_first_calls()

@@ -1,0 +1,103 @@
+"""An approved judge at work: what `judgecal.load` returns."""
+
+import functools
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import msgspec
+from msgspec.structs import replace
+
+from judgecal.approved.file import JudgeFile
+from judgecal.errors import BadInput, CannotJudge
+from judgecal.judges.calls.address import url_of
+from judgecal.judges.calls.cache import FOLDER, Cache, open_cache
+from judgecal.judges.calls.faults import unjudged
+from judgecal.judges.judge import Judge, Usage
+from judgecal.readers.values import plain
+from judgecal.records import Fields, Verdict, digest
+
+Frame = TypeVar("Frame")
+
+COLUMNS = ("label", "error", "reasoning", "evidence", "missing_quotes", "judge", "passed")
+
+
+class ApprovedJudge:
+    """Safe to share between threads and event loops, and to pickle. It holds no key until it makes a call.
+
+    Whatever goes wrong with a call, the verdict has an `error` that says so, and no `label`.
+    """
+
+    def __init__(self, file: JudgeFile, *, base_url: str | None = None, api_key_env: str | None = None) -> None:
+        self.file = replace(file, base_url=base_url or file.base_url, api_key_env=api_key_env or file.api_key_env)
+        self.judge = Judge(file.definition, self.file.access, file.served)
+
+    def __repr__(self) -> str:
+        return f"<approved judge {self.file.judge!r} of {self.file.rubric!r}, {self.fingerprint}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (msgspec.json.encode(self.file),)
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return self.file.definition.fields
+
+    @property
+    def fingerprint(self) -> str:
+        return self.file.fingerprint
+
+    @property
+    def usage(self) -> Usage:
+        return self.judge.usage
+
+    def grade(self, /, **fields: Any) -> Verdict:
+        try:
+            return self.judge.grade(self.checked(fields))
+        except CannotJudge as fault:
+            return unjudged(fault)
+
+    async def agrade(self, /, **fields: Any) -> Verdict:
+        try:
+            return await self.judge.agrade(self.checked(fields))
+        except CannotJudge as fault:
+            return unjudged(fault)
+
+    def passes(self, verdict: Verdict) -> bool | None:
+        """None for an error, or if the rubric does not say what passes."""
+        return verdict.label in self.file.passing if verdict.error is None and self.file.passing else None
+
+    def grade_frame(self, frame: Frame, *, cache: str | Path | None = FOLDER) -> Frame:
+        """The verdicts on a pandas or Dask frame with a column for each field, as a frame with the same index.
+
+        Each reply is saved in the folder `cache` as it arrives, so that a second run pays only for what is new.
+        """
+        from judgecal.approved.frames import grade_frame
+
+        return cast(Frame, grade_frame(frame, self, cache))
+
+    def row(self, verdict: Verdict) -> dict[str, Any]:
+        """A verdict as the COLUMNS of a table of results."""
+        said = verdict.label, verdict.error, verdict.reasoning, verdict.evidence, verdict.missing_quotes
+        return dict(zip(COLUMNS, (*said, self.fingerprint, self.passes(verdict)), strict=True))
+
+    def cache(self, folder: Path) -> AbstractContextManager[Cache]:
+        """This judge's replies from this endpoint."""
+        return open_cache(folder, digest(self.file.definition, self.file.served, url_of(self.file.access)))
+
+    def checked(self, fields: dict[str, Any]) -> Fields:
+        """The fields as they would be if they had been read from a file."""
+        if fields.keys() != set(self.fields):
+            missing = [f"{name} is missing" for name in self.fields if name not in fields]
+            unknown = [f"{name} is not one of them" for name in fields if name not in self.fields]
+            problem = " and ".join(missing + unknown)
+            raise BadInput(f"The judge of {self.file.rubric} takes the fields {', '.join(self.fields)}: {problem}.")
+        try:
+            return {name: plain(value) for name, value in fields.items()}
+        except ValueError as error:
+            raise BadInput(f"A field cannot be judged: {error}") from None
+
+
+@functools.lru_cache(maxsize=32)
+def _unpickled(file: bytes) -> ApprovedJudge:
+    """One copy for each process, so that a worker's tasks share its pace and its limits."""
+    return ApprovedJudge(msgspec.json.decode(file, type=JudgeFile))

@@ -1,0 +1,119 @@
+"""`judgecal grade`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import typer
+
+from judgecal.cli.columns import ITEM_OPTIONS, column_options
+from judgecal.cli.output import AsJson, WorkspaceDir, progress_bars, show
+from judgecal.errors import BadInput, CannotJudge
+from judgecal.readers.columns import Columns
+from judgecal.reports.console import say
+from judgecal.reports.wording import figure, plural
+from judgecal.rubric import Access
+
+if TYPE_CHECKING:
+    from judgecal.judges.judge import Estimate, Usage
+    from judgecal.suites.grading import Graded
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel="Endpoint")
+
+
+@column_options(*ITEM_OPTIONS)
+def grade(
+    rubric: Annotated[str, typer.Argument(metavar="RUBRIC", help="A rubric's name, or an exported .judge.json.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The items to grade.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write a row for each item.")],
+    columns: Columns,
+    batch: Annotated[bool, typer.Option("--batch", help="Use the Batch API: half price, within a day.")] = False,
+    base_url: Annotated[str | None, _option("URL", "Another address of the approved model.")] = None,
+    api_key_env: Annotated[str | None, _option("NAME", "The environment variable that holds its key.")] = None,
+    concurrency: Annotated[int | None, _option("N", "The most calls at once. Default: what it will take.")] = None,
+    requests_per_minute: Annotated[float | None, _option("N", "The most calls in a minute.")] = None,
+    tokens_per_minute: Annotated[float | None, _option("N", "The most tokens in a minute.")] = None,
+    timeout: Annotated[float | None, _option("SECONDS", "When to try a silent call again.")] = None,
+    prices: Annotated[str | None, _option("IN,OUT", "The prices of a million tokens, such as 0.25,2.")] = None,
+    max_cost: Annotated[float | None, _option("AMOUNT", "Stop before spending more. Needs prices.")] = None,
+    workspace: WorkspaceDir = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Run the approved judge on new items. Stop it at any time: run again, it pays only for what is left."""
+    from judgecal.api.load import load
+    from judgecal.approved.judge import ApprovedJudge
+    from judgecal.judges.calls.cache import FOLDER
+    from judgecal.suites.grading import Grading
+
+    approved = load(rubric, workspace=workspace, base_url=base_url, api_key_env=api_key_env).file
+    access = _overridden(
+        approved.access,
+        concurrency=concurrency,
+        requests_per_minute=requests_per_minute,
+        tokens_per_minute=tokens_per_minute,
+        timeout=timeout,
+        prices=prices and dict(zip(("input", "output"), prices.partition(",")[::2], strict=True)),
+        max_cost=max_cost,
+    )
+    judge = ApprovedJudge(approved.reached_by(access))
+    try:
+        with progress_bars() as progress:
+            graded = Grading(judge, file, columns, progress, _announce).run(out, workspace / FOLDER, batch=batch)
+    except (CannotJudge, KeyboardInterrupt):
+        if judge.usage.called:
+            say(f"{_used(judge.usage)} Run the same command to go on from here.", stderr=True)
+        raise
+    show(graded, as_json, lambda: _draw(graded))
+    if graded.too_many_errors:
+        most = f"{approved.gate.max_errors * 100:g}%"
+        say(f"More than {most} of the items have no verdict, so the rest cannot speak for the run.", "red", stderr=True)
+        raise typer.Exit(CannotJudge.exit_code)
+
+
+def _overridden(access: Access, **options: object) -> Access:
+    for name, value in options.items():
+        if value is not None:
+            try:
+                access = msgspec.convert(msgspec.to_builtins(access) | {name: value}, Access, strict=False)
+            except msgspec.ValidationError:
+                wanted = "two numbers, such as 0.25,2" if name == "prices" else "a number above 0"
+                raise BadInput(f"--{name.replace('_', '-')} takes {wanted}.") from None
+    if access.max_cost and not access.prices:
+        raise BadInput("--max-cost needs the prices of a million tokens, such as --prices 0.25,2.")
+    return access
+
+
+def _announce(estimate: "Estimate") -> None:
+    if estimate.calls:
+        tokens = f"about {estimate.tokens_in:,} tokens in and {estimate.tokens_out:,} out{_cost(estimate.cost)}"
+        say(f"{plural(estimate.calls, 'call')} to make, {estimate.reused:,} to reuse: {tokens}.", stderr=True)
+
+
+def _used(usage: "Usage") -> str:
+    calls = f"{usage.called:,} made, {usage.failed:,} of them failed; {usage.reused:,} reused"
+    return f"Calls: {calls}. Tokens: {usage.tokens_in:,} in, {usage.tokens_out:,} out{_cost(usage.cost)}."
+
+
+def _cost(cost: float | None) -> str:
+    return "" if cost is None else f", costing {cost:,.{2 if cost >= 1 else 4}f}"
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def _draw(graded: "Graded") -> None:
+    say(f"Graded {plural(graded.n, 'item')} into {graded.out}: {_counts(graded.labels)}.", "bold")
+    for name, rate in (("Pass rate", graded.pass_rate), ("Corrected pass rate", graded.corrected_pass_rate)):
+        if rate:
+            say(f"{name}: {figure(rate, share=True)}")
+    say(graded.correction, "dim")
+    if graded.errors:
+        say(f"{plural(graded.errors, 'error')}, outside every rate: {_counts(graded.causes)}.", "yellow")
+        say(f"The first was {graded.first_error}", "dim")
+    if graded.usage.called or graded.usage.reused:
+        say(_used(graded.usage))
+    say(f"Next: judgecal score {shlex.quote(graded.out)} --by COLUMN")

@@ -1,0 +1,134 @@
+"""An approved judge over a file of new outputs, in flat memory, and never paying twice for a reply."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import tee
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from judgecal.approved.judge import COLUMNS, ApprovedJudge
+from judgecal.errors import BadInput, CannotJudge
+from judgecal.judges.calls.cache import Cache
+from judgecal.judges.calls.meter import BATCH_SHARE
+from judgecal.judges.definition import ModelDefinition
+from judgecal.judges.judge import Estimate, Usage
+from judgecal.readers import Columns, stream_items, write_table
+from judgecal.records import Fields, Progress, Verdict, unwatched
+from judgecal.suites.scoring import Rates, rates
+
+OWN_COLUMNS = ("id", *COLUMNS)
+
+
+class Graded(Rates, kw_only=True):
+    out: str
+    judge: str
+    labels: dict[str, int]
+    causes: dict[str, int]  # of the errors
+    first_error: str | None
+    too_many_errors: bool
+    usage: Usage
+
+
+@dataclass
+class Grading:
+    """The file is read once to check and count it, so that a bad row costs nothing, and again to grade it."""
+
+    judge: ApprovedJudge
+    source: Path
+    columns: Columns
+    progress: Progress = unwatched
+    announce: Callable[[Estimate], None] = lambda estimate: None
+    _n: int = 0
+    _metadata: dict[str, Any] = field(default_factory=dict)
+    _labels: Counter[Any] = field(default_factory=Counter)
+    _causes: Counter[str] = field(default_factory=Counter)
+    _first_error: str | None = None
+
+    def run(self, out: Path, cache_folder: Path, *, batch: bool = False) -> Graded:
+        if out.exists() and self.source.exists() and out.samefile(self.source):
+            raise BadInput(f"--out {out} is the file being graded. Name another.")
+        with self.judge.cache(cache_folder) as cache:
+            survey = self._survey()
+            estimate = self.judge.judge.estimate(survey, cache)
+            deque(survey, maxlen=0)  # a judge that needs no model reads nothing to estimate
+            names = self._column_names()
+            write_table(out, [*OWN_COLUMNS, *names.values()], self._rows(cache, estimate, names, batch))
+        return self._summary(out)
+
+    def _survey(self) -> Iterator[Fields]:
+        for item in stream_items(self.source, self.columns, self.judge.fields):
+            self._n += 1
+            self._metadata |= item.metadata
+            yield item.fields
+
+    def _column_names(self) -> dict[str, str]:
+        """What each column of metadata is called in the results. An old `label` must not pass for the verdict."""
+        names: dict[str, str] = {}
+        for key in self._metadata:
+            name = key
+            while name.strip().casefold() in OWN_COLUMNS or (name != key and name in self._metadata):
+                name = f"original_{name}"
+            names[key] = name
+        return names
+
+    def _rows(self, cache: Cache, estimate: Estimate, names: dict[str, str], batch: bool) -> Iterator[dict[str, Any]]:
+        if batch and estimate.calls:
+            self._run_batches(cache, estimate)
+        elif cache.batches() and any(cache.uploaded(key) and not cache.get(key) for key, _ in self._calls()):
+            raise BadInput(f"{self.source} is away in a batch, which is already paid for. Add --batch to collect it.")
+        else:
+            self.announce(estimate)
+        items, ahead = tee(stream_items(self.source, self.columns, self.judge.fields))
+        verdicts = self.judge.judge.grade_all((item.fields for item in ahead), cache, keep_going=True)
+        called = self.judge.usage.called
+        for done, (verdict, item) in enumerate(zip(verdicts, items, strict=True), 1):
+            self._count(verdict)
+            self.progress("Grading", done, self._n)
+            metadata = {names.get(key, key): value for key, value in item.metadata.items()}
+            yield {**metadata, "id": item.id, **self.judge.row(verdict)}
+        # What this run's batches fetched was read back, not reused.
+        self.judge.usage.reused = max(0, self.judge.usage.reused - called)
+
+    def _run_batches(self, cache: Cache, estimate: Estimate) -> None:
+        definition, most = self.judge.file.definition, self.judge.file.access.max_cost
+        if isinstance(definition, ModelDefinition) and definition.model.startswith("local:"):
+            raise BadInput("A local model has no Batch API, and costs nothing. Leave out --batch.")
+        cost = estimate.cost and estimate.cost * BATCH_SHARE
+        if most and cost and cost > most:
+            raise CannotJudge(f"The batch would cost about {cost:.3g}, and `max_cost` is {most:g}. Nothing was sent.")
+        self.announce(replace(estimate, cost=cost))
+        from judgecal.judges.calls.batch import Batches
+
+        Batches(self.judge.judge.connect(), cache, self.progress).remember(self._calls())
+
+    def _calls(self) -> Iterator[tuple[str, str]]:
+        for item in stream_items(self.source, self.columns, self.judge.fields):
+            yield from self.judge.judge.calls(item.fields)
+
+    def _count(self, verdict: Verdict) -> None:
+        if verdict.error is None:
+            self._labels[verdict.label] += 1
+        else:
+            self._causes[verdict.error.partition(":")[0]] += 1
+            self._first_error = self._first_error or verdict.error
+
+    def _summary(self, out: Path) -> Graded:
+        file, errors = self.judge.file, self._causes.total()
+        n = errors + self._labels.total()
+        figures = rates(sum(self._labels[answer] for answer in file.passing), n, errors, file)
+        if not file.passing:
+            reason = "No pass rate: the rubric has no `passing` to say which answers pass."
+            figures = replace(figures, pass_rate=None, corrected_pass_rate=None, pass_k={}, correction=reason)
+        return Graded(
+            **asdict(figures),
+            out=str(out),
+            judge=file.fingerprint,
+            labels={str(answer): self._labels[answer] for answer in file.definition.answers},
+            causes=dict(self._causes.most_common()),
+            first_error=self._first_error,
+            too_many_errors=errors > 0 and (errors == n or errors / n > file.gate.max_errors),
+            usage=self.judge.usage,
+        )
