@@ -1,7 +1,11 @@
+import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+from judgecal.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -14,3 +18,19 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the public data sets are not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs `judgecal ARGUMENTS` in an empty folder, in this process."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        parsed = json.loads(out) if "--json" in arguments else None
+        return SimpleNamespace(code=stopped.value.code, out=out, err=err, json=parsed)
+
+    return run

@@ -64,6 +64,8 @@ def _merge(data: dict[Any, Any], changes: Mapping[Any, Any]) -> None:
             if not isinstance(data.get(key), dict):
                 data[key] = {}
             _merge(data[key], value)
+            if not data[key]:
+                del data[key]
         else:
             data[key] = LiteralScalarString(value) if isinstance(value, str) and "\n" in value else value
 

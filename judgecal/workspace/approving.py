@@ -13,7 +13,7 @@ from judgecal.labelling.study import Study
 from judgecal.records import Progress, unwatched
 from judgecal.rubric import Access
 from judgecal.store.ledger import Approved, Looked
-from judgecal.workspace.calibrating import describe, listed, usage_notes
+from judgecal.workspace.calibrating import check_columns, describe, listed, usage_notes
 from judgecal.workspace.candidates import Candidate, Recorded, candidate
 from judgecal.workspace.disclosures import disclosures, gaps
 from judgecal.workspace.samples import sample_of
@@ -97,7 +97,7 @@ class Approving(Statuses):
                 return look
         strata = {item: pool.strata[item] for item in items} if pool.strata else None
         sample = sample_of(study, "test", gold, strata, pool.stratum_sizes)
-        measure(sample, {}, {}, by=by)  # a mistyped column is refused before a look is spent
+        check_columns(sample, by)
         if isinstance(judge, Recorded) and (missing := sum(judge.recall(item) is None for item in sample.items)):
             raise BadInput(f'Judge "{judge.name}" has no recorded verdict on {missing} of the test items. Import them.')
         study.freeze_queue()

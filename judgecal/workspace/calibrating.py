@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from judgecal.calibration.report import Report
-from judgecal.calibration.sample import Baseline
+from judgecal.calibration.sample import Baseline, Sample
 from judgecal.errors import NeedsLabels
 from judgecal.judges.definition import WordsDefinition
 from judgecal.labelling.study import Study
@@ -37,8 +37,8 @@ class Calibrating(Statuses):
             raise NeedsLabels(f'Rubric "{rubric}" has no labelled dev item. {self.next_step(rubric)}')
         entrants = [candidate(study, name, refresh=refresh) for name in dict.fromkeys(names)]
         sample = dev_sample(study, example_groups(study, names))
+        check_columns(sample, listed(by))
         baselines = fit_baselines(sample)
-        measure(sample, {}, {}, by=listed(by))  # a mistyped column is refused before any call is paid for
         expose(study)
         verdicts = {
             judge.name: _out_of_fold(baselines["bag_of_words"])
@@ -82,6 +82,15 @@ class Calibrating(Statuses):
 
 def listed(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def check_columns(sample: Sample, by: Sequence[str]) -> None:
+    """Refuse a mistyped column before a call is paid for or a look is spent."""
+    from judgecal.calibration.coverage import slicing
+    from judgecal.calibration.scoring import score
+
+    for column in by:
+        slicing(sample, score(sample), column)
 
 
 def expose(study: Study) -> None:

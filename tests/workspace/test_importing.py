@@ -1,0 +1,122 @@
+import pytest
+
+import judgecal
+from judgecal.store.folder import Store
+from tests.endpoint import scripted
+from tests.scenes import decision, files, label, labelled, opposite, right, rows, workspace
+
+
+def test_importing_twice_changes_nothing(tmp_path):
+    space = workspace(tmp_path)
+    options = {"human": "human", "judge": "recorded", "random_sample": True}
+    table = [row | {"recorded": "pass"} for row in rows(60)]
+    first = space.import_file("task", table, **options)
+    before = files(tmp_path)
+    again = space.import_file("task", table, **options)
+    assert (first.items.new, first.labels.new, first.verdicts.new) == (60, 60, 60)
+    assert (again.items.already_there, again.labels.already_there, again.verdicts.already_there) == (60, 60, 60)
+    assert files(tmp_path) == before
+
+
+def test_a_dry_run_says_the_same_and_writes_nothing(tmp_path):
+    space = workspace(tmp_path)
+    before = files(tmp_path)
+    dry = space.import_file("task", rows(100), human="human", dry_run=True)
+    assert files(tmp_path) == before
+    real = space.import_file("task", rows(100), human="human")
+    assert (dry.items, dry.labels, dry.dev_items, dry.notes) == (real.items, real.labels, real.dev_items, real.notes)
+
+
+def test_a_known_id_with_other_text_is_refused_whole(tmp_path):
+    space = labelled(tmp_path, count=10)
+    before = files(tmp_path)
+    with pytest.raises(judgecal.BadInput, match='"i3" is already there with another "output"'):
+        space.import_file("task", [*rows(5, start=50), rows(4)[3] | {"output": "other"}])
+    assert files(tmp_path) == before
+
+
+def test_an_import_that_dies_half_way_leaves_nothing(tmp_path, monkeypatch):
+    space = workspace(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "record", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            space.import_file("task", rows(20), human="human")
+    assert judgecal.Workspace(tmp_path).tally("task").items == 0
+    assert space.import_file("task", rows(20), human="human").labels.new == 20
+
+
+def test_hand_picked_labels_never_count_for_the_gate(tmp_path):
+    space = workspace(tmp_path)
+    summary = space.import_file("task", [row | {"old": row["human"]} for row in rows(200)], human="human", judge="old")
+    assert (summary.dev_items, summary.test_items) == (200, 0)
+    assert "--random-sample" in summary.notes[0] and "170 more items" in summary.notes[1]
+    assert decision(space.approve("task")) == "needs_labels"
+
+
+def test_undo_lets_labels_come_back_as_a_random_sample_unless_they_were_tuned_on(tmp_path):
+    with scripted(right(1)) as endpoint:
+        space = workspace(tmp_path, endpoint.url)
+        space.import_file("task", rows(100), human="human")
+        space.undo_import("task")
+        assert space.import_file("task", rows(100), human="human", random_sample=True).test_items > 50
+        space.undo_import("task")
+        space.import_file("task", rows(100), human="human")
+        space.calibrate("task")
+        space.undo_import("task")
+        assert space.import_file("task", rows(100), human="human", random_sample=True).test_items == 0
+
+
+def test_an_import_that_the_gate_has_used_stays(tmp_path):
+    with scripted(right(0.5)) as endpoint:
+        space = labelled(tmp_path, endpoint.url)
+        space.approve("task")
+    with pytest.raises(judgecal.BadInput, match="a look of the gate has used it"):
+        space.undo_import("task")
+
+
+def test_labels_outlive_an_undo_but_never_pass_to_another_text(tmp_path):
+    space = workspace(tmp_path)
+    space.import_file("task", rows(20))
+    label(space, 5)
+    assert space.undo_import("task")[1] == 5
+    space.import_file("task", [row | {"output": "new"} for row in rows(20)])
+    assert space.labels("task").empty
+    space.undo_import("task")
+    space.import_file("task", rows(20))
+    assert len(space.labels("task")) == 5
+
+
+def test_an_old_file_does_not_take_back_a_correction(tmp_path):
+    space = labelled(tmp_path, count=10)
+    corrected = opposite(rows(1)[0]["human"])
+    space.correct("task", "i0", corrected, "human", "misread")
+    space.import_file("task", rows(10), human="human", random_sample=True)
+    assert space.labels("task").set_index("id").loc["i0", ["label", "note"]].tolist() == [corrected, "misread"]
+
+
+def test_copies_of_dev_items_are_not_test_items(tmp_path):
+    space = workspace(tmp_path)
+    originals = rows(100)
+    copies = [row | {"id": f"copy-{row['id']}", "output": row["output"].upper() + " "} for row in originals]
+    space.import_file("task", originals + copies, group="id")
+    pool = space.study("task").pool
+    test = [item.removeprefix("copy-") for item in pool.queue]
+    assert test and len(set(test)) == len(test)
+    assert not set(test) & {item.removeprefix("copy-") for item in pool.dev}
+
+
+def test_rewording_makes_labels_stale_until_they_are_confirmed(tmp_path):
+    space = labelled(tmp_path, count=30)
+    space.edit("task", {"guidance": "Be strict."})
+    assert len(space.labels("task")) == 30
+    space.edit("task", {"question": "Is it right?", "fields": ["input", "topic", "output"]})
+    assert space.labels("task").empty and "confirm" in space.next_step("task")
+    assert space.confirm("task") == 30
+    assert len(space.labels("task")) == 30
+
+
+def test_a_recorded_judge_cannot_be_patched(tmp_path):
+    space = workspace(tmp_path)
+    space.import_file("task", [row | {"old": "pass"} for row in rows(5)], judge="old")
+    with pytest.raises(judgecal.BadInput, match="already has another verdict"):
+        space.import_file("task", [{"id": "i1", "old": "fail"}], judge="old")

@@ -1,0 +1,85 @@
+import pandas as pd
+import pytest
+
+import judgecal
+from tests.endpoint import scripted
+from tests.scenes import decision, label, labelled, pairs, right, rows, truth, workspace
+
+
+def sheet(space, path, n, **options):
+    space.sheet("task", path, n, **options)
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def test_a_sheet_is_blind_and_reserves_its_items(tmp_path):
+    space = workspace(tmp_path)
+    space.import_file("task", rows(100))
+    one, other = sheet(space, tmp_path / "1.csv", 40, annotator="one"), sheet(space, tmp_path / "2.csv", 40)
+    assert list(one.columns) == ["id", "input", "output", "label", "note"]
+    assert len({*one.id, *other.id, *label(space, 20)}) == 100
+    with pytest.raises(judgecal.NeedsLabels):
+        space.sheet("task", tmp_path / "3.csv", 1)
+    with pytest.raises(judgecal.BadInput, match="may hold labels"):
+        space.sheet("task", tmp_path / "1.csv", 1)
+
+
+def test_pairs_on_a_sheet_are_shuffled_and_stored_the_right_way_round(tmp_path):
+    space = workspace(tmp_path, kind="pairwise")
+    space.import_file("task", pairs(40))
+    filled = sheet(space, tmp_path / "s.csv", 40, annotator="one")
+    filled["label"] = ["A" if text.startswith("first") else "B" for text in filled.option_a]
+    assert set(filled.label) == {"A", "B"}
+    space.import_sheet("task", filled, annotator="two")
+    assert space.labels("task")[["annotator", "label"]].drop_duplicates().values.tolist() == [["two", "option_a"]]
+
+
+def test_a_sheet_with_only_the_easy_rows_filled_does_not_count(tmp_path):
+    with scripted(right(1)) as endpoint:
+        space = workspace(tmp_path, endpoint.url)
+        space.import_file("task", rows(300))
+        filled = sheet(space, tmp_path / "s.csv", 120, split="test")
+        filled["label"] = [truth(row) if place % 4 else "" for place, row in filled.iterrows()]
+        space.import_sheet("task", filled)
+        report = space.approve("task")
+        assert decision(report) == "needs_labels" and filled.id[0] in report.notes[0]
+        assert not space.looks("task") and not endpoint.requests
+        assert label(space, 30, split="test") == filled.id[::4].tolist()
+        assert decision(space.approve("task")) == "approved"
+
+
+def test_later_items_join_the_end_of_a_queue_in_use(tmp_path):
+    space = workspace(tmp_path)
+    space.import_file("task", rows(50))
+    label(space, 1)
+    before = space.study("task").pool.queue
+    space.import_file("task", rows(50, start=50))
+    after = space.study("task").pool.queue
+    assert after[: len(before)] == before and len(after) > len(before)
+
+
+def test_stratifying_brings_rare_failures_forward_and_weights_them(tmp_path):
+    with scripted(right(0.98, pass_rate=0.95)) as endpoint:
+        space = workspace(tmp_path, endpoint.url)
+        space.import_file("task", rows(1200))
+        early = label(space, 3, split="test", answer=lambda fields: truth(fields, 0.95))
+        strata = space.stratify("task", "model").strata
+        assert space.study("task").labelled_head() == early
+        label(space, 97, split="test", answer=lambda fields: truth(fields, 0.95))
+        report = space.approve("task")
+    assert report.gold_counts["fail"] > 10 and report.strata == strata
+    assert decision(report) == "approved"
+    assert space.approved("task").evidence.stratum_sizes == strata
+    assert [finding.outcome for finding in space.check()] == ["ok"]
+    with pytest.raises(judgecal.BadInput, match="already stratified"):
+        space.stratify("task", "model")
+
+
+def test_retiring_starts_a_new_set_and_ledger_and_keeps_the_approval(tmp_path):
+    with scripted(right(1)) as endpoint:
+        space = labelled(tmp_path, endpoint.url, count=100)
+        space.approve("task")
+        space.import_file("task", rows(100, start=100))
+        queue = space.retire("task")
+    assert (queue.test_set, queue.labelled, queue.looks, queue.judges_left) == (2, 0, 0, 5)
+    assert space.status_of("task").dev_labelled == 100
+    assert [finding.outcome for finding in space.check()] == ["ok"]
