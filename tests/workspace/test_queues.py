@@ -18,7 +18,7 @@ def test_a_sheet_is_blind_and_reserves_its_items(tmp_path):
     assert list(one.columns) == ["id", "input", "output", "label", "note"]
     assert len({*one.id, *other.id, *label(space, 20)}) == 100
     with pytest.raises(judgecal.NeedsLabels):
-        space.sheet("task", tmp_path / "3.csv", 1)
+        space.sheet("task", tmp_path / "3.csv", 1, split="test")
     with pytest.raises(judgecal.BadInput, match="may hold labels"):
         space.sheet("task", tmp_path / "1.csv", 1)
 
