@@ -1,1 +1,1 @@
-"""One thin adapter for each eval runner."""
+"""An approved judge inside each eval runner. Every adapter offers `judged_by(judge, fields=..., passing=...)`."""

@@ -4,22 +4,32 @@ import json
 import re
 import shlex
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judgecal.approved.file import SUFFIX, JudgeFile
 from judgecal.errors import BadInput
 from judgecal.files import write_file
 from judgecal.records import digest
+from judgecal.runners.places import PLACES, passing_of, roles
 
 
 class Runner(NamedTuple):
     install: str  # the command that installs it
-    files: dict[str, str]  # from each template to the name that it is written under; the first is the one to run
+    files: tuple[str, ...]  # {} is the rubric; the first is the one to run
     command: str = "python"
 
 
 RUNNERS = {
-    "python": Runner("", {"python.py": "{}_example.py"}),
+    "python": Runner("", ("{}_example.py",)),
+    "pytest": Runner("pip install pytest", ("test_{}.py",), "python -m pytest"),
+    "inspect": Runner("pip install inspect-ai", ("{}_inspect.py",)),
+    "promptfoo": Runner("npm install promptfoo", ("{}_promptfoo.yaml", "{}_promptfoo.py"), "npx promptfoo eval -c"),
+    "deepeval": Runner("pip install deepeval", ("{}_deepeval.py",)),
+    "pydantic-evals": Runner("pip install pydantic-evals", ("{}_pydantic_evals.py",)),
+    "braintrust": Runner("pip install braintrust", ("eval_{}.py",)),
+    "langsmith": Runner("pip install langsmith", ("{}_langsmith.py",)),
+    "mlflow": Runner("pip install mlflow", ("{}_mlflow.py",)),
+    "phoenix": Runner("pip install arize-phoenix-evals", ("{}_phoenix.py",)),
 }
 
 _STAMP = "# Yours to edit: `judgecal export` replaces this file only while it is unchanged ({}).\n"
@@ -29,14 +39,17 @@ def export(file: JudgeFile, to: str, out: Path) -> list[Path]:
     """The judge file, then the example's files. An example that has been edited stays as it is."""
     if to not in RUNNERS:
         raise BadInput(f"There is no export to {to!r}. Choose one of {', '.join(RUNNERS)}.")
-    examples = {out / name.format(_slug(file)): _render(template, file) for template, name in RUNNERS[to].files.items()}
-    try:
-        judge_path = file.write(out)
-        for path, text in examples.items():
-            if not edited(path):
-                write_file(path, text + _STAMP.format(digest(text)))
-    except OSError as error:
-        raise BadInput(f"Cannot write to {out}: {error.strerror}.") from None
+    if to in PLACES and not passing_of(file):
+        raise BadInput(
+            f"{to} needs a pass or a fail. List the answers that pass under `passing` in rubrics/{file.rubric}.yaml, "
+            "which leaves the approval standing."
+        )
+    paths = [out / name.format(_slug(file)) for name in RUNNERS[to].files]
+    examples = {path: _render(f"{to}{path.suffix}.jinja", _blanks(file, to)) for path in paths}
+    judge_path = file.write(out)
+    for path, text in examples.items():
+        if not edited(path):
+            write_file(path, text + _STAMP.format(digest(text)))
     return [judge_path, *examples]
 
 
@@ -57,18 +70,37 @@ def _slug(file: JudgeFile) -> str:
     return re.sub(r"\W", "_", file.rubric)
 
 
-def _render(template: str, file: JudgeFile) -> str:
+def _blanks(file: JudgeFile, to: str) -> dict[str, Any]:
+    """What the templates fill in. The example's one case is given both by field and by role."""
+    definition, role_of = file.definition, roles(file.definition)
+    sides = dict(zip(definition.kind.options, ("candidate", "reference"), strict=False))
+    item = {field: f"Put the {sides.get(field, field)} here." for field in definition.fields}
+    output = next(field for field, role in role_of.items() if role == "output")
+    by_role = {role: item[field] for field, role in role_of.items() if role in ("input", "expected")}
+    metadata = {field: item[field] for field, role in role_of.items() if role == "other"}
+    return {
+        "rubric": file.rubric,
+        "slug": _slug(file),
+        "judge_file": file.rubric + SUFFIX,
+        "places": PLACES[to].of(definition) if to in PLACES else {},
+        "sides": sides,
+        "passing": passing_of(file),
+        "says_passing": not file.passing,
+        "item": item,
+        "output": output,
+        "context": {field: text for field, text in item.items() if field != output},
+        "by_role": {"input": "Put the input here."} | by_role | ({"metadata": metadata} if metadata else {}),
+    }
+
+
+def _render(template: str, blanks: dict[str, Any]) -> str:
     import jinja2
 
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "examples"),
+        loader=jinja2.PackageLoader("judgecal.runners", "examples"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        keep_trailing_newline=True,
     )
     templates.filters["literal"] = lambda value: json.dumps(value, ensure_ascii=False)
-    text = templates.get_template(f"{template}.jinja").render(
-        judge_file=file.rubric + SUFFIX, fields=file.definition.fields
-    )
-    return text + "\n\n"
+    return templates.get_template(template).render(blanks) + "\n\n\n"

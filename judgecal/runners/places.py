@@ -1,0 +1,91 @@
+"""Where each runner keeps the values that fill a judge's fields."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+from judgecal.approved.file import JudgeFile
+from judgecal.errors import BadInput
+from judgecal.judges.definition import Definition
+from judgecal.records import Answer
+
+Role = Literal["input", "output", "expected", "other"]
+Values = Mapping[str, Any]
+Source = str | Callable[[Values], Any]
+"""A dotted path into a runner's values, or a function of them."""
+
+_INPUTS = ("input", "question")
+_EXPECTED = ("reference", "expected", "expected_output", "target")
+
+
+class Places(NamedTuple):
+    """The usual path for each role, in which {} is the field's name."""
+
+    input: str
+    output: str
+    expected: str
+    other: str
+
+    def of(self, definition: Definition) -> dict[str, str]:
+        return {field: getattr(self, role).format(field) for field, role in roles(definition).items()}
+
+
+PLACES = {
+    "pytest": Places("{}", "{}", "{}", "{}"),
+    "inspect": Places("input", "output", "target", "metadata.{}"),
+    "promptfoo": Places("vars.{}", "output", "vars.{}", "vars.{}"),
+    "deepeval": Places("input", "actual_output", "expected_output", "metadata.{}"),
+    "pydantic-evals": Places("inputs", "output", "expected_output", "metadata.{}"),
+    "braintrust": Places("input", "output", "expected", "metadata.{}"),
+    "langsmith": Places("inputs.input", "outputs.output", "reference_outputs.output", "inputs.{}"),
+    "mlflow": Places("inputs.input", "outputs", "expectations.expected_response", "expectations.{}"),
+    "phoenix": Places("{}", "{}", "{}", "{}"),
+}
+
+
+def roles(definition: Definition) -> dict[str, Role]:
+    """What each field is to a runner. Of a pair, the first option is the candidate and the second the reference."""
+    output, *rivals = definition.kind.judged(definition.fields)
+    context = [field for field in definition.fields if field != output and field not in rivals]
+    expected = rivals or [field for field in context if field in _EXPECTED][:1]
+    rest = [field for field in context if field not in expected]
+    inputs = rest if len(rest) == 1 else [field for field in rest if field in _INPUTS][:1]
+    return {
+        field: "output"
+        if field == output
+        else "expected"
+        if field in expected
+        else "input"
+        if field in inputs
+        else "other"
+        for field in definition.fields
+    }
+
+
+def passing_of(file: JudgeFile) -> tuple[Answer, ...]:
+    """What the rubric says passes. If it is silent, a candidate passes unless the reference is better."""
+    kind = file.definition.kind
+    return file.passing or tuple(answer for answer in kind.answers if kind.options and answer != kind.options[-1])
+
+
+def fill(field: str, source: Source, values: Values) -> Any:
+    """A field's value. A missing one is refused, since the judge would grade without it."""
+    value = source(values) if callable(source) else values[source] if source in values else _follow(values, source)
+    if value is None:
+        place = "its function" if callable(source) else f'"{source}"'
+        raise BadInput(
+            f'The field "{field}" got nothing from {place}. Say where it is with fields={{"{field}": PATH}}, '
+            f"starting from one of: {', '.join(map(str, values))}."
+        )
+    return value
+
+
+def _follow(value: Any, path: str) -> Any:
+    for step in path.split("."):
+        if isinstance(value, Mapping):
+            value = value.get(step)
+        elif isinstance(value, list | tuple):
+            inside = step.removeprefix("-").isdecimal() and -len(value) <= int(step) < len(value)
+            value = value[int(step)] if inside else None
+        else:
+            value = None if callable(found := getattr(value, step, None)) else found
+    return value

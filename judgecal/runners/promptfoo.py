@@ -1,0 +1,22 @@
+"""An approved judge as a promptfoo assertion."""
+
+from collections.abc import Callable
+from typing import Any, Unpack
+
+from judgecal.runners.grader import Grader, JudgeSource, Options
+from judgecal.runners.places import Values
+
+
+def judged_by(judge: JudgeSource, **options: Unpack[Options]) -> Callable[[Any, Values], dict[str, Any]]:
+    """A `get_assert`. Values: output, and promptfoo's context (vars, prompt, test and the rest).
+
+    promptfoo knows only pass and fail, so a missing verdict fails, marked `graderError` for `judgecal score`.
+    """
+    grader = Grader("promptfoo", judge, **options)
+
+    def get_assert(output: Any, context: Values) -> dict[str, Any]:
+        result = grader.grade({**context, "output": output})
+        metadata = result.metadata | {"graderError": result.passed is None}
+        return {"pass": bool(result), "score": float(bool(result)), "reason": result.explanation, "metadata": metadata}
+
+    return get_assert
