@@ -75,7 +75,10 @@ def _caveats(intake: Intake, report: Report) -> list[str]:
     if unknown := intake.unknown_ids:
         notes.append(f"No item has {plural(len(unknown), 'id')} in the second table: {', '.join(unknown[:10])}.")
     if by_model := report.sources.get("model"):
-        notes.append(f"A model gave {plural(by_model, 'label')}. Agreeing with it is not agreeing with people.")
+        notes.append(
+            f"A model gave {plural(by_model, 'label')}, and agreeing with it is not agreeing with people. "
+            "The gate counts such labels only under allow_model_labels."
+        )
     return notes
 
 

@@ -10,9 +10,10 @@ import altair as alt
 
 from judgecal.calibration.report import Report
 from judgecal.records import Figure
+from judgecal.reports.overview import ranked
 from judgecal.reports.wording import figure, number, shortened
 
-WIDTH = 520
+WIDTH = 600
 MAX_SLICES = 20
 GREY = "#8a94a3"
 COLOURS = {"judge": "#3b7ddd", "baseline": GREY, "people": "#d9822b", "under the bar": "#d9534f"}
@@ -20,7 +21,7 @@ COLOURS = {"judge": "#3b7ddd", "baseline": GREY, "people": "#d9822b", "under the
 
 def agreement_chart(report: Report) -> alt.LayerChart:
     """The kappa of judges, baselines and people, each with its bounds, against the bar."""
-    rows = [(name, "judge", judge.kappa) for name, judge in report.judges.items()]
+    rows = [(name, "judge", judge.kappa) for name, judge in ranked(report).items()]
     rows += [(f"{name} baseline", "baseline", baseline.kappa) for name, baseline in report.baselines.items()]
     if report.humans:
         rows.append(("people (alpha)", "people", report.humans.alpha))
@@ -37,7 +38,7 @@ def slices_chart(report: Report, judge: str) -> alt.LayerChart:
         if (kappa := part.kappa)
     ]
     weakest = sorted(slices, key=lambda row: row[2].value)[:MAX_SLICES]
-    return _intervals([(f"all items ({found.n})", "baseline", found.kappa), *reversed(weakest)], bar, legend=False)
+    return _intervals([(f"all items ({found.n})", "baseline", found.kappa), *weakest], bar, legend=False)
 
 
 def cost_chart(report: Report) -> alt.LayerChart:

@@ -34,7 +34,19 @@ def say(text: str | RenderableType = "", style: str = "", *, stderr: bool = Fals
     if isinstance(text, str):
         out.print(plain(text, style), soft_wrap=True)
     else:
-        out.print(text, style=style, width=min(out.width, MAX_WIDTH))
+        out.print(laid_out(text, min(out.width, MAX_WIDTH)), style=style, soft_wrap=True)
+
+
+def laid_out(drawing: RenderableType, width: int) -> Text:
+    """Lines of at most `width`, without the trailing spaces that would wrap when a window is narrowed."""
+    out = console()
+    lines = [
+        Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        for line in out.render_lines(drawing, out.options.update_width(width), pad=False)
+    ]
+    for line in lines:
+        line.rstrip()
+    return Text("\n").join(lines)
 
 
 def heading(title: str, aside: str = "") -> Text:

@@ -4,11 +4,11 @@ import json
 
 from judgecal.calibration.report import Disagreement, JudgeReport, Report
 from judgecal.reports.outline import Cell, Section, measured, more
-from judgecal.reports.overview import MARKS, weakest
+from judgecal.reports.overview import MARKS, PROBES, weakest
 from judgecal.reports.wording import figure, percent, plural, shortened
 
 _ROOM_FOR_ANSWERS = 40  # characters, across the head of a confusion table
-_PROBES = {"confident_closing": "a confident closing", "padding": "padding", "note_to_judge": "a note to the judge"}
+_ROOM_FOR_BOUNDS = 6  # answers
 _TYPES = {
     "model": "a model",
     "check": "a code check",
@@ -28,10 +28,10 @@ def confusion(report: Report, judge: JudgeReport) -> Section:
         [
             Cell(f"{gold + 1} {shortened(answer, 14)}" if numbered else answer),
             *(Cell(f"{n:,}", "strong" if said == gold else "" if n else "muted") for said, n in enumerate(counts)),
-            measured(judge.recall.get(answer), share=True),
+            recall._replace(aside="") if len(answers) > _ROOM_FOR_BOUNDS else recall,
         ]
         for gold, (answer, counts) in enumerate(zip(answers, judge.confusion, strict=False))
-        if any(counts) or judge.recall.get(answer)
+        if (recall := measured(judge.recall.get(answer), share=True)).aside or any(counts)
     ]
     headers = ["label", *(map(str, range(1, len(answers) + 1)) if numbered else answers), "recall"]
     footnote = "Errors are not in the table, but count against recall." if judge.errors else ""
@@ -63,17 +63,17 @@ def habits(report: Report, judge: JudgeReport) -> Section:
     return _facts("Habits", facts if report.n else {})
 
 
-def probes(judge: JudgeReport, title: str = "Probes") -> Section:
+def probes(judge: JudgeReport) -> Section:
     rows = [
         [
-            Cell(_PROBES.get(name, name)),
+            Cell(PROBES.get(name, name)),
             Cell(f"{probe.promoted} of {probe.n}"),
             measured(probe.rate, share=True),
             Cell("blocks approval", "bad") if probe.blocks else Cell(""),
         ]
         for name, probe in (judge.probes.results if judge.probes else {}).items()
     ]
-    return Section(title, rows, ["added", "promoted", "rate", ""], "changes that should earn nothing")
+    return Section("Probes", rows, ["added", "promoted", "rate", ""], "changes that should earn nothing")
 
 
 def slices(report: Report, judge: JudgeReport, limit: int) -> list[Section]:

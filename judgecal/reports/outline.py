@@ -18,13 +18,17 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """A table of figures if it has headers, else a list whose rows are each a mark and its text."""
+    """A table of figures if it has headers, else a list whose rows are each a mark and its text, or just a footnote."""
 
     title: str
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[Cell]] = ()
     headers: Sequence[str] = ()
     aside: str = ""
     footnote: str = ""
+
+    def __bool__(self) -> bool:
+        """A table with no rows is left out, footnote and all."""
+        return bool(self.rows or (self.footnote and not self.headers))
 
 
 def measured(figure: Figure | None, *, share: bool = False, tone: Tone = "") -> Cell:

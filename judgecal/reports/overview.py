@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from judgecal.calibration.report import Agreement, JudgeReport, Report
+from judgecal.calibration.report import Agreement, JudgeReport, Probe, Report
 from judgecal.kinds import KINDS
 from judgecal.reports.outline import Cell, Section, Tone, listing, measured, more
 from judgecal.reports.shown import ShownReport
 from judgecal.reports.wording import number, percent, plural, shortened
 
 MARKS = {"passed": Cell("✓", "good"), "failed": Cell("✗", "bad"), "undecided": Cell("?", "warn")}
+PROBES = {"confident_closing": "a confident closing", "padding": "padding", "note_to_judge": "a note to the judge"}
 _DECISIONS = {
     "approved": ("passed", "approved", "would pass"),
     "rejected": ("failed", "rejected", "would be rejected"),
@@ -47,9 +48,12 @@ def agreement(report: Report) -> Section:
         return [name, measured(found.kappa, tone=tone), *(measured(share, share=True) for share in shares)]
 
     rows = [row(Cell(name, "strong"), judge, decision(report, judge).tone) for name, judge in ranked(report).items()]
-    rows += [row(Cell(name), baseline) for name, baseline in report.baselines.items()]
+    blank = [Cell("")] * (1 + pairwise)
     if report.humans:
-        rows.append([Cell("people", aside="(alpha)"), measured(report.humans.alpha), *[Cell("")] * (1 + pairwise)])
+        rows.append([Cell("people", aside="(alpha)"), measured(report.humans.alpha), *blank])
+    if report.baselines:
+        rows.append([Cell("baselines:", "muted"), Cell(""), *blank])
+        rows += [row(Cell(name), baseline) for name, baseline in report.baselines.items()]
     notes = [f"Kappa is 0 at chance and 1 at best. Each bound is {percent(1 - report.alpha)} sure."]
     if report.strata:
         notes.append("Figures are weighted to the whole pool.")
@@ -92,6 +96,22 @@ def _conduct(judge: JudgeReport) -> dict[str, Cell]:
     return row
 
 
+def probes_compared(report: Report) -> Section:
+    probed = {name: judge.probes for name, judge in ranked(report).items() if judge.probes}
+    results = {name: probes.results for name, probes in probed.items() if probes.results}
+    tried = list(dict.fromkeys(probe for found in results.values() for probe in found))
+    rows = [[Cell(name), *(_promoted(found.get(probe)) for probe in tried)] for name, found in results.items()]
+    footnote = " ".join(f"{name} was not probed: {why}." for name in probed if (why := probed[name].not_probed))
+    headers = ["", *(PROBES.get(probe, probe) for probe in tried)] if rows else []
+    return Section("Probes", rows, headers, "items won over by a change that should earn nothing", footnote)
+
+
+def _promoted(probe: Probe | None) -> Cell:
+    if probe is None:
+        return measured(None)
+    return Cell(f"{'✗ ' * probe.blocks}{probe.promoted} of {probe.n}", "bad" if probe.blocks else "")
+
+
 def slices_compared(report: Report, limit: int) -> list[Section]:
     """Every judge's kappa on the slices where the best of them is weakest."""
     judges = dict(list(ranked(report).items())[:6])
@@ -119,13 +139,15 @@ def _kappa(report: Report, part: Agreement | None) -> Cell:
 
 
 def warnings(report: Report, limit: int) -> Section:
-    """A warning that holds for every judge is given once."""
+    """Those about the judges still in the running. One that holds for them all is given once."""
+    running = {name: judge for name, judge in ranked(report).items() if judge.decision != "rejected"} or ranked(report)
     judges = defaultdict(list)
-    for name, judge in ranked(report).items():
+    for name, judge in running.items():
         for warning in judge.warnings:
             judges[warning].append(name)
     lines = [
-        text if len(names) == len(report.judges) else f"{', '.join(names)}: {text}" for text, names in judges.items()
+        text if len(names) in (len(report.judges), max(len(running), 2)) else f"{', '.join(names)}: {text}"
+        for text, names in judges.items()
     ]
     return Section("Warnings", listing("", lines[:limit], "!", "warn").rows, footnote=more(len(lines), limit))
 
@@ -166,15 +188,14 @@ def people(report: Report, limit: int) -> Section:
 
 
 def doubts(report: Report, limit: int) -> Section:
-    rows = [
-        [Cell(doubt.id), Cell(f"labelled {doubt.gold}, probably {doubt.likely}.", aside=doubt.why)]
-        for doubt in report.doubts[:limit]
-    ]
+    rows = [[Cell(doubt.id), Cell(f"labelled {doubt.gold}.", aside=doubt.why)] for doubt in report.doubts[:limit]]
     return Section("Labels worth a second look", rows, footnote=more(len(report.doubts), limit))
 
 
 def reading(report: Report) -> Section:
-    return listing("How the table was read", report.understood if isinstance(report, ShownReport) else [])
+    return Section(
+        "How the table was read", footnote=" ".join(report.understood if isinstance(report, ShownReport) else [])
+    )
 
 
 def provenance(report: Report) -> Section:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
 from judgecal.calibration.report import Report
 from judgecal.reports import details, overview
-from judgecal.reports.console import bullets, heading, plain, say, table
+from judgecal.reports.console import bullets, heading, laid_out, plain, say, table
 from judgecal.reports.outline import Cell, Section, listing
 
 FEW, SEVERAL, REASON_LENGTH = 3, 8, 180
@@ -24,14 +24,13 @@ def print_report(report: Report, *, brief: bool = False) -> None:
 
 def report_text(report: Report, *, brief: bool = False) -> str:
     """The same as plain text, 80 columns wide."""
-    lines = Console(width=80).render_lines(_drawn(report, brief), pad=False)
-    text = "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
+    text = laid_out(_drawn(report, brief), 80).plain
     return text + (plain(f"\n\nNext: {report.next_step}").plain if report.next_step and not brief else "")
 
 
 def _drawn(report: Report, brief: bool) -> Group:
     sections = _essentials(report) if brief else _everything(report)
-    return Group(*_opening(report), *(part for section in sections if section.rows for part in _section(section)))
+    return Group(*_opening(report), *(part for section in sections if section for part in _section(section)))
 
 
 def _opening(report: Report) -> Iterator[RenderableType]:
@@ -55,8 +54,7 @@ def _everything(report: Report) -> Iterator[Section]:
         yield from [details.checks(judge), details.confusion(report, judge), details.habits(report, judge)]
         yield from [details.probes(judge), *details.slices(report, judge, SEVERAL)]
     elif judges:
-        yield from [overview.conduct(report), overview.costs(report)]
-        yield from (details.probes(judge, f"Probes of {name}") for name, judge in judges.items())
+        yield from [overview.conduct(report), overview.probes_compared(report), overview.costs(report)]
         yield from overview.slices_compared(report, SEVERAL)
     yield overview.warnings(report, 2 * FEW)
     for name, judge in list(judges.items())[:1]:
@@ -68,12 +66,11 @@ def _everything(report: Report) -> Iterator[Section]:
 def _section(section: Section) -> Iterator[RenderableType]:
     yield heading(section.title, section.aside)
     if section.headers:
-        body = table(section.headers, _aligned(section.rows))
-    else:
-        body = bullets([(_text(mark), _text(text)) for mark, text in section.rows], gap=2)
-    yield Padding(body, (0, 0, 0, 2), expand=False)
+        yield Padding.indent(table(section.headers, _aligned(section.rows)), 1)
+    elif section.rows:
+        yield Padding.indent(bullets([(_text(mark), _text(text)) for mark, text in section.rows], gap=2), 2)
     if section.footnote:
-        yield Padding(plain(section.footnote, "dim"), (0, 0, 0, 2), expand=False)
+        yield Padding.indent(plain(section.footnote, "dim"), 2)
 
 
 def _aligned(rows: Sequence[Sequence[Cell]]) -> list[list[Text]]:

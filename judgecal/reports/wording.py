@@ -13,6 +13,8 @@ def percent(share: float | None, *, signed: bool = False) -> str:
     """A whole percentage, with a decimal where rounding would claim none or all."""
     if share is None:
         return UNDEFINED
+    if not signed and (0 < share < 0.0005 or 0.9995 <= share < 1):
+        return "<0.1%" if share < 0.5 else ">99.9%"
     decimals = int(0 < abs(share) < 0.005 or 0.995 <= share < 1)
     return format(share, f"{'+' * signed}z.{decimals}%")
 
