@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from hashlib import sha256
 from random import Random
 
-from judgecal.records import Fields, Split, chance, digest
+from judgecal.records import Fields, Split, chance
 from judgecal.store.ledger import Exposed, History, Queued, Retired, Stratified
 from judgecal.store.lines import ItemLine, Part
 from judgecal.traces import as_text
@@ -19,7 +20,8 @@ def split_of(group: str) -> Split:
 
 def content_of(fields: Fields) -> str:
     """The same for duplicates: items that differ only in case, spacing or the order of their fields."""
-    return digest(sorted("".join(as_text(value).split()).casefold() for value in fields.values()))
+    texts = [as_text(value).casefold().encode().translate(None, b" \t\r\n") for value in fields.values()]
+    return sha256(b"\n".join(sorted(texts))).hexdigest()[:20]
 
 
 class Pool:

@@ -1,6 +1,6 @@
 """The records in a workspace's files, apart from the ledger's. None depends on the order of lines."""
 
-import secrets
+import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -19,7 +19,7 @@ def now() -> datetime:
 
 
 def new_token() -> str:
-    return secrets.token_hex(8)
+    return os.urandom(8).hex()
 
 
 class ItemLine(Struct, frozen=True, gc=False):
