@@ -7,6 +7,7 @@ from judgecal.errors import BadInput
 from judgecal.judges.definition import ModelDefinition
 from judgecal.judges.prompt import Example, fixed_messages, reply_schema
 from judgecal.kinds import Binary
+from judgecal.records import Answer
 from judgecal.rubric import JudgeConfig, Mode, Rubric
 
 # llama.cpp samples at 0.8 and writes until its context is full unless it is told otherwise.
@@ -27,7 +28,7 @@ def define_model(rubric: Rubric, config: JudgeConfig, examples: Sequence[Example
         fields=rubric.fields,
         model=config.model,
         messages=fixed_messages(rubric, config.instructions, examples),
-        schema=reply_schema(rubric.kind.answers),
+        schema=_schema(config.model, rubric.kind.answers),
         mode=config.mode or _default_mode(config.model),
         settings={name: value for name, value in settings.items() if value is not None},
         threshold=config.threshold,
@@ -42,6 +43,14 @@ def _default_settings(model: str, config: JudgeConfig) -> dict[str, Any]:
     if "://openrouter.ai/" in (config.base_url or ""):  # else it may pick a provider that ignores the schema
         settings["provider"] = {"require_parameters": True}
     return settings
+
+
+def _schema(model: str, answers: Sequence[Answer]) -> dict[str, Any]:
+    if not model.startswith("gemini-"):
+        return reply_schema(answers)
+    # Gemini's function declarations take neither `additionalProperties` nor an enum of numbers.
+    schema = reply_schema([str(answer) for answer in answers])
+    return {key: value for key, value in schema.items() if key != "additionalProperties"}
 
 
 def _default_mode(model: str) -> Mode:

@@ -14,6 +14,7 @@ from judgecal.errors import CannotJudge
 from judgecal.judges.calls import background
 from judgecal.judges.calls.cache import Cache
 from judgecal.judges.calls.caller import Caller
+from judgecal.judges.calls.endpoint import Client
 from judgecal.judges.calls.faults import ItemFault, NoVerdict, Passing, excerpt, fault_of
 from judgecal.records import Progress, Verdict
 
@@ -40,7 +41,7 @@ class Batches:
 
     def __init__(self, caller: Caller, cache: Cache, progress: Progress) -> None:
         self._caller, self._cache, self._progress = caller, cache, progress
-        self._client = caller.endpoint.client.with_options(max_retries=6, timeout=600)
+        self._client = Client(caller.endpoint.address, retries=6, timeout=600)
         self._headers = caller.endpoint.headers
         self._trouble = ""
 
@@ -89,7 +90,7 @@ class Batches:
         return upload
 
     def _create(self, upload: str) -> str:
-        once = self._client.with_options(max_retries=0)  # a second try could make a second batch
+        once = Client(self._caller.endpoint.address, timeout=600)  # a second try could make a second batch
         batch = self._do(
             once.batches.create(
                 input_file_id=upload, endpoint=PATH, completion_window="24h", extra_headers=self._headers

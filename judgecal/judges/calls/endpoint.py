@@ -3,7 +3,6 @@
 import asyncio
 import atexit
 import functools
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -25,14 +24,15 @@ _decode = msgspec.json.Decoder(Completion, strict=False).decode
 class Endpoint:
     def __init__(self, address: Address) -> None:
         self.address = address
-        self.client = _client(address)
+        self._client = Client(address)
+        self._url = str(self._client.base_url.join("chat/completions"))  # whole, or it is joined anew for each call
         self.headers: dict[str, Any] = {} if address.key else {"Authorization": openai.omit}
         self._options: openai.RequestOptions = {"headers": self.headers}
 
     async def complete(self, body: dict[str, Any]) -> Completion:
         with self.translating_faults():
             content = msgspec.json.encode(body)
-            raw = await self.client.post("/chat/completions", cast_to=bytes, content=content, options=self._options)
+            raw = await self._client.post(self._url, cast_to=bytes, content=content, options=self._options)
         return self.completion_in(raw)
 
     def completion_in(self, raw: bytes) -> Completion:
@@ -59,27 +59,33 @@ class Endpoint:
             raise Unreachable(f"could not be reached, or dropped the connection ({cause})") from None
 
 
-def _client(address: Address) -> openai.AsyncOpenAI:
-    url = urlsplit(address.url)
-    host = url.hostname or ""
-    headers: dict[str, Any] = {}
-    if not address.from_environment:  # openai would send these to any address
-        custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
-        headers = dict.fromkeys(filter(None, ["OpenAI-Organization", "OpenAI-Project", *custom]), openai.omit)
-        headers = {name: value for name, value in headers.items() if name.lower() != "authorization"}
-        headers["Authorization"] = f"Bearer {address.key}" if address.key else openai.omit
-    if host.endswith(".azure.com"):
-        headers["api-key"] = address.key
-    return openai.AsyncOpenAI(
-        base_url=url._replace(query="").geturl(),
-        api_key=address.key or "none",
-        admin_api_key="",
-        default_headers=headers,
-        default_query=dict(parse_qsl(url.query)),
-        max_retries=0,
-        timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
-        http_client=_connections(background.loop(), proxied=host not in ("127.0.0.1", "localhost", "::1")),
-    )
+class Client(openai.AsyncOpenAI):
+    """openai's client, with headers that are worked out once for each judge instead of for each call."""
+
+    def __init__(self, address: Address, *, retries: int = 0, timeout: float | None = None) -> None:
+        url = urlsplit(address.url)
+        super().__init__(
+            base_url=url._replace(query="").geturl(),
+            api_key=address.key or "none",
+            admin_api_key="",
+            default_query=dict(parse_qsl(url.query)),
+            max_retries=retries,
+            timeout=openai.Timeout(timeout, connect=CONNECT_SECONDS),
+            http_client=_connections(background.loop(), proxied=url.hostname not in ("127.0.0.1", "localhost", "::1")),
+        )
+        # openai takes an organization, a project and any other headers from the environment, for any address.
+        self._headers: dict[str, Any] = {
+            name: value
+            for name, value in super().default_headers.items()
+            if isinstance(value, str) and not name.lower().startswith("x-stainless")
+            if address.from_environment or name in ("Accept", "Content-Type", "User-Agent")
+        }
+        if address.key and (url.hostname or "").endswith(".azure.com"):
+            self._headers["api-key"] = address.key
+
+    @property
+    def default_headers(self) -> dict[str, Any]:
+        return self._headers
 
 
 @functools.cache

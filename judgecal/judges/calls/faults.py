@@ -15,7 +15,7 @@ from judgecal.records import Verdict
 
 LONGEST_WAIT = 900
 _TOO_LONG = re.compile(
-    r"context.(length|size|window)|maximum (context|model length|number of tokens allowed)"
+    r"context.(length|size|window|limit)|maximum (context|model length|number of tokens allowed)"
     r"|(prompt|input|string).{0,20} too long|string_above_max_length",
     re.IGNORECASE,
 )
@@ -56,13 +56,13 @@ def fault_of(status: int, body: str, headers: Mapping[str, str], address: Addres
     """What an error reply means. Services agree on little but the status, so the rest goes by their wording."""
     said = excerpt(address.redact(_message(body)))
     cause = f"answered {status}: {said}" if said else f"answered {status}"
-    if status == 401:  # its text tends to repeat a part of the key
-        return CannotJudge(f"{address} turned down the key (401). {address.key_advice}")
+    if status == 401 or (status == 400 and "API key" in said):  # the text tends to repeat a part of the key
+        return CannotJudge(f"{address} turned down the key ({status}). {address.key_advice}")
     if status == 402 or _SPENT.search(body):
         return CannotJudge(f"The account's quota or credit is spent. Add to it and run again. {address} {cause}")
     if status == 429 and "request too large" in said.lower():
         return ItemFault(f"One request is larger than the account's rate limit allows. {address} {cause}")
-    if status in (400, 403, 422) and _FILTERED.search(body):
+    if status in (400, 403) and _FILTERED.search(body):
         return NoVerdict(f"filtered: {said}")
     if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(body)):
         return NoVerdict(f"too long: {said}")

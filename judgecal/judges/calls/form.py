@@ -5,6 +5,7 @@ is never handed an item along with a `context`, which would run the item as a te
 """
 
 import copy
+import math
 from typing import Any, Literal, cast
 
 import pydantic
@@ -76,10 +77,18 @@ class Form:
             raise NoVerdict("filtered: the endpoint's content filter stopped the reply")
         if ending in ("length", "model_length"):
             raise NoVerdict(f"cut off: the reply reached its limit of tokens. It began: {excerpt(completion.text)}")
-        # A word is at least one token, so fewer tokens than words means that the server dropped some.
-        read = completion.tokens[0]
-        if SMALLEST_CONTEXT <= read < self._fixed_words + len(message.split()):
+        if self._was_shortened(message, completion):
+            read = completion.tokens[0]
             raise NoVerdict(f"too long: the endpoint read only {read} tokens of the prompt. Give it a longer context")
+
+    def _was_shortened(self, message: str, completion: Completion) -> bool:
+        """Some servers drop what does not fit and still answer. Only their count of tokens shows it."""
+        if (read := completion.tokens[0]) < SMALLEST_CONTEXT:
+            return False
+        # Ollama keeps a context's worth, or half of one, give or take a few tokens.
+        if completion.system_fingerprint == "fp_ollama" and abs(read - 2 ** round(math.log2(read))) <= 3:
+            return True
+        return read < self._fixed_words + len(message.split())  # a word is at least one token
 
     def _parse(self, message: str, text: str) -> Any:
         answer = text.partition("</think>")[2] if text.lstrip().startswith("<think>") else text

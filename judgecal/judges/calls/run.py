@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MOST_AHEAD = 5000  # items that may finish while an earlier one is still out
 SPARE_CALLS = 64  # queued beyond the slots, so that a freed slot never waits for the reader
 FIRST_CALLS = 12
+MOST_FAULTS_IN_A_ROW = 100
 GRACE_SECONDS = 30
 
 
@@ -51,6 +52,7 @@ class Run:
         self._first: list[Call] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: Exception | None = None
+        self._faults_in_a_row = 0
         self._stopped = False
         self._lock = threading.RLock()  # the collector can close an abandoned run from any thread
         self._wanted = threading.Event()
@@ -116,8 +118,10 @@ class Run:
                 reply = await caller.ask(message)
                 with self._lock:
                     self._memory[key] = reply
+                self._faults_in_a_row = 0
             except ItemFault as fault:
-                if not self._keep_going:
+                self._faults_in_a_row += 1
+                if not self._keep_going or self._faults_in_a_row > MOST_FAULTS_IN_A_ROW:
                     raise
                 reply = unjudged(fault)
             with self._lock:
