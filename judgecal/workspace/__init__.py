@@ -1,5 +1,6 @@
 """The use cases. Each module here adds one group of methods to Workspace."""
 
+from judgecal.workspace.aligning import Aligning
 from judgecal.workspace.calibrating import Calibrating
 from judgecal.workspace.checking import Checking
 from judgecal.workspace.labelling import Labelling
@@ -8,5 +9,5 @@ from judgecal.workspace.sampling import Sampling
 from judgecal.workspace.sheets import Sheets
 
 
-class Workspace(Sheets, Labelling, Queues, Calibrating, Checking, Sampling):
+class Workspace(Sheets, Labelling, Queues, Calibrating, Aligning, Checking, Sampling):
     """A folder with rubrics/ and labels/. What the commands and the app do, they do through this."""

@@ -102,6 +102,10 @@ fields: [{fields}]  # {about_fields}
 # People and judges both see the guidance. Use it to settle the cases that they would otherwise split on.
 guidance: {guidance}
 
+# gate:
+#   min_kappa: 0.4  # for the low bound, not the estimate
+#   max_errors: 0.05
+
 judges:  # the first is the default
   mini:
     model: gpt-5-mini  # reads OPENAI_API_KEY
@@ -112,10 +116,6 @@ judges:  # the first is the default
   #   api_key_env: MY_KEY
   # offline:
   #   model: local:HuggingFaceTB/SmolLM2-1.7B-Instruct
-
-# gate:
-#   min_kappa: 0.4  # for the low bound, not the estimate
-#   max_errors: 0.05
 """
 
 

@@ -1,0 +1,176 @@
+"""Proposing a better judge from the dev labels, and adding it if it is better beyond noise."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from judgecal.calibration.alignment.result import BUDGET, METHODS, Alignment, Method, Plan, Proposal
+from judgecal.errors import BadInput, NeedsLabels
+from judgecal.kinds import Binary
+from judgecal.labelling.study import Study
+from judgecal.records import Progress, unwatched
+from judgecal.rubric import JudgeConfig
+from judgecal.workspace.calibrating import expose, listed
+from judgecal.workspace.candidates import example_groups, judge_names
+from judgecal.workspace.samples import dev_sample
+from judgecal.workspace.status import Statuses
+
+if TYPE_CHECKING:
+    from judgecal.calibration.alignment.parts import Parts
+    from judgecal.workspace.trials import Trials
+
+WORTH_LABELLING = 6  # times the labels; a gain that needs more than that to show is too small to chase
+
+
+class Aligning(Statuses):
+    def align_plan(
+        self,
+        rubric: str,
+        judge: str | None = None,
+        *,
+        budget: int = BUDGET,
+        rewriter: str | None = None,
+        methods: str | Sequence[str] = (),
+    ) -> Plan:
+        """What `align` would try and spend. This calls no model and changes nothing."""
+        return _plan(*self._prepare(rubric, judge, budget, rewriter, listed(methods), unwatched))
+
+    def align(
+        self,
+        rubric: str,
+        judge: str | None = None,
+        *,
+        budget: int = BUDGET,
+        rewriter: str | None = None,
+        methods: str | Sequence[str] = (),
+        progress: Progress = unwatched,
+    ) -> Alignment:
+        """Try to improve a model judge (by default the first) in at most `budget` calls.
+
+        `rewriter` is the judge or model that writes new instructions: by default the judge's own model.
+        `methods` are any of threshold, examples and instructions: by default all.
+        """
+        from judgecal.calibration.agreement import kappa
+        from judgecal.calibration.alignment.contest import contest, errors, tokens
+        from judgecal.calibration.alignment.search import Search
+
+        trials, parts = self._prepare(rubric, judge, budget, rewriter, listed(methods), progress)
+        study, plan = trials.study, _plan(trials, parts)
+        expose(study)
+        search = Search(study.rubric, trials.config, parts, trials)
+        before, entries = search.run()
+        proposals, added = contest(parts.held_out, trials.config, before, entries), None
+        if proposals and proposals[0].better:
+            trials.hand_over(next(entry for entry in entries if entry.name == proposals[0].name), parts.items)
+            added = self._add(study, plan.judge, proposals[0].config)
+        return Alignment(
+            plan=plan,
+            kappa=kappa(parts.held_out, before),
+            errors=errors(before),
+            tokens=tokens(before),
+            proposals=proposals,
+            added=added,
+            calls=trials.budget.answered,
+            summary=_summary(plan, proposals, added),
+            notes=search.notes,
+            next_step=f"Measure it beside the baselines: {self.command('calibrate', rubric, '--judge', added)}"
+            if added
+            else self._after_no_gain(study, plan, parts, proposals),
+        )
+
+    def _prepare(
+        self, rubric: str, judge: str | None, budget: int, rewriter: str | None, methods: list[str], progress: Progress
+    ) -> "tuple[Trials, Parts]":
+        from judgecal.calibration.alignment.parts import divide
+        from judgecal.workspace.trials import Trials
+
+        study = self.study(rubric)
+        trials = Trials(study, _model_judge(study, judge), rewriter, budget, progress)
+        dev = dev_sample(study, example_groups(study, [trials.judge]))
+        try:
+            return trials, divide(dev, _methods(study, methods), budget)
+        except NeedsLabels as error:
+            raise NeedsLabels(f"{error} {self._label_more(study, 2 * len(study.labelled_dev()))}") from None
+
+    def _add(self, study: Study, start: str, config: JudgeConfig) -> str:
+        """The name of a judge that is this one, added unless an earlier run did so."""
+        with study.changing():
+            if same := next((name for name, other in study.rubric.judges.items() if other == config), None):
+                return same
+            stem, taken = re.sub(r"-aligned(-\d+)?$", "", start) + "-aligned", judge_names(study)
+            name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
+            keys = msgspec.json.decode(msgspec.json.encode(config))
+            self.edit(study.name, {"judges": {name: {"model": config.model} | keys}})
+        return name
+
+    def _after_no_gain(self, study: Study, plan: Plan, parts: "Parts", proposals: Sequence[Proposal]) -> str:
+        from judgecal.calibration.alignment.contest import times_the_labels
+
+        times = times_the_labels(proposals[0]) if proposals else None
+        if times is None or times > WORTH_LABELLING:
+            calibrate = self.command("calibrate", study.name, "--judge", plan.judge)
+            return f"Read where it disagrees, then sharpen the guidance or try a stronger model: {calibrate}"
+        if parts.cut:
+            again = self.command("align", study.name, "--judge", plan.judge, "--budget", str(times * plan.budget))
+            return f"The gain may be real. Score it on more of the labels, with the same options: {again}"
+        return f"The gain may be real. {self._label_more(study, times * plan.labelled)}"
+
+    def _label_more(self, study: Study, wanted: int) -> str:
+        if len(study.labelled_dev()) >= len(study.pool.dev):
+            return f"Add more items, and label them: {self.command('import', study.name, 'FILE')}"
+        app = self.command("app", study.name)
+        if (wanted := min(wanted, len(study.pool.dev))) <= study.rubric.labelling.dev_labels:
+            return f"Label more dev items: {app}"
+        return f"Set `labelling: {{dev_labels: {wanted}}}` in {study.path} and label them: {app}"
+
+
+def _model_judge(study: Study, name: str | None) -> str:
+    models = [name for name, config in study.rubric.judges.items() if config.model]
+    if not models:
+        raise BadInput(f"{study.path} has no judge with a `model`, and only those can be aligned. Add one.")
+    if name is not None and name not in models:
+        problem = "is not a model" if name in judge_names(study) else f'is not in rubric "{study.name}"'
+        raise BadInput(f'Judge "{name}" {problem}. These can be aligned: {", ".join(models)}.')
+    return name or models[0]
+
+
+def _methods(study: Study, asked: Sequence[str]) -> list[Method]:
+    possible = [method for method in METHODS if method != "threshold" or isinstance(study.rubric.kind, Binary)]
+    if strange := [method for method in asked if method not in possible]:
+        raise BadInput(
+            f'"{strange[0]}" is not a method for a {study.rubric.kind.name} rubric: use {", ".join(possible)}.'
+        )
+    return [method for method in possible if method in asked or not asked]
+
+
+def _plan(trials: "Trials", parts: "Parts") -> Plan:
+    estimate = trials.estimate(parts)
+    return Plan(
+        rubric=trials.study.name,
+        judge=trials.judge,
+        rewriter=trials.rewriter.model if parts.rewrites else None,
+        proposals=["threshold"] * parts.thresholds + list(parts.prompts),
+        labelled=len(trials.study.labelled_dev()),
+        build_items=len(parts.build.items),
+        held_out_items=len(parts.held_out.items),
+        held_out_groups=len({item.group for item in parts.held_out.items}),
+        budget=trials.budget.limit,
+        calls=estimate.calls,
+        tokens=estimate.tokens_in + estimate.tokens_out,
+        cost=estimate.cost,
+    )
+
+
+def _summary(plan: Plan, proposals: Sequence[Proposal], added: str | None) -> str:
+    if not proposals:
+        return f"There was nothing to propose for {plan.judge}, so no judge was added."
+    if added is None:
+        return f"No proposal is better than {plan.judge} beyond noise, so no judge was added."
+    best = proposals[0]
+    return (
+        f'Added {added}, the proposal "{best.name}". Of {plan.held_out_items:,} held-out items '
+        f"it fixes {len(best.fixed):,} and breaks {len(best.broken):,}."
+    )

@@ -1,0 +1,116 @@
+"""Variants of one judge, asked through the workspace's saved replies and paid for from one budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from judgecal.calibration.alignment.lessons import EXAMPLES, EXAMPLES_LENGTH
+from judgecal.calibration.alignment.parts import Parts
+from judgecal.calibration.alignment.rewrite import CASES, CASES_LENGTH, define_rewriter
+from judgecal.calibration.alignment.search import Entry, OutOfBudget, with_probabilities
+from judgecal.calibration.alignment.threshold import thresholded
+from judgecal.errors import BadInput
+from judgecal.judges.calls.meter import CHARACTERS_A_TOKEN, USUAL_REPLY_TOKENS, Estimate, Meter, cost_of
+from judgecal.judges.prompt import item_message
+from judgecal.labelling.study import Study
+from judgecal.records import Fields, Item, Progress, Verdict, unwatched
+from judgecal.rubric import Access, JudgeConfig
+from judgecal.workspace.candidates import Runnable
+
+
+@dataclass
+class Budget:
+    limit: int
+    answered: int = 0
+    in_flight: int = 0
+
+
+class BudgetedMeter(Meter):
+    """A meter sees each request before it is sent, so this counts second asks too."""
+
+    def __init__(self, access: Access, served: str | None, budget: Budget) -> None:
+        super().__init__(access, served)
+        self._budget = budget
+
+    def promise(self, tokens_in: int, tokens_out: int) -> float:
+        if self._budget.answered + self._budget.in_flight >= self._budget.limit:
+            raise OutOfBudget(
+                f"The budget of {self._budget.limit:,} calls is spent, since many replies had to be asked for twice. "
+                "Finished calls are kept: run again to go on from here."
+            )
+        promised = super().promise(tokens_in, tokens_out)
+        self._budget.in_flight += 1
+        return promised
+
+    def release(self, promised: float) -> None:
+        self._budget.in_flight -= 1
+        super().release(promised)
+
+    def pay(self, tokens_in: int, tokens_out: int, share: float = 1.0) -> None:
+        self._budget.answered += 1
+        super().pay(tokens_in, tokens_out, share)
+
+
+class Trials:
+    """The variants share a meter, so they are one served model and `max_cost` holds for them together."""
+
+    def __init__(self, study: Study, judge: str, rewriter: str | None, budget: int, progress: Progress) -> None:
+        self.study, self.judge, self.config = study, judge, study.rubric.judges[judge]
+        self.budget, self._progress = Budget(budget), progress
+        self._meter = BudgetedMeter(self.config.access, self._variant(judge, self.config).served, self.budget)
+        self.rewriter = _rewriter(study, self.config, rewriter or judge)
+
+    def verdicts(self, name: str, config: JudgeConfig, items: Sequence[Item]) -> list[Verdict]:
+        variant = self._variant(f"{self.judge} ({name})", config)
+        variant.judge.meter = self._meter
+        return variant.verdicts(items, self._progress if len(items) > 1 else unwatched)
+
+    def rewrite(self, fields: Fields) -> Verdict:
+        definition, access = define_rewriter(self.rewriter), self.rewriter.access
+        writer = Runnable(self.study, definition.model, definition, access, definition.fingerprint)
+        writer.judge.meter = self._meter if self.rewriter is self.config else BudgetedMeter(access, None, self.budget)
+        return writer.ask([fields], "rewrite", self._progress, "Rewriting the instructions")[0]
+
+    def hand_over(self, entry: Entry, items: Sequence[Item]) -> None:
+        """Save the replies under the judge with the threshold too. It sends the very same requests."""
+        asked, heir = self._variant(self.judge, entry.asked), self._variant(self.judge, entry.config)
+        for key, _ in (call for item in items for call in asked.judge.calls(item.fields)):
+            if (reply := asked.replies.get(key)) and reply.score is not None and not heir.replies.get(key):
+                heir.replies[key] = thresholded(self.study.rubric.kind, reply, entry.config.threshold)
+
+    def estimate(self, parts: Parts) -> Estimate:
+        """The changed prompts are not known yet, so their lengths are guessed from the items'."""
+        own = self._variant(self.judge, with_probabilities(self.config) if parts.thresholds else self.config)
+        first = own.judge.estimate([item.fields for item in parts.items], own.replies)
+        each = own.judge.estimate([item.fields for item in parts.asked_of_each], {})
+        fields = self.study.rubric.fields
+        length = sum(len(item_message(fields, item.fields)) for item in parts.items) // len(parts.items)
+        added = {
+            "examples": min(EXAMPLES * length, EXAMPLES_LENGTH) // CHARACTERS_A_TOKEN,
+            "instructions": USUAL_REPLY_TOKENS,
+        }
+        extra = sum(size for prompt in parts.prompts for method, size in added.items() if method in prompt)
+        read = first.tokens_in + len(parts.prompts) * each.tokens_in + extra * each.calls
+        read += parts.rewrites * min(CASES * length, CASES_LENGTH) // CHARACTERS_A_TOKEN
+        written = first.tokens_out + len(parts.prompts) * each.tokens_out + parts.rewrites * USUAL_REPLY_TOKENS
+        return Estimate(
+            parts.calls - first.reused, first.reused, read, written, cost_of(self.config.prices, read, written)
+        )
+
+    def _variant(self, name: str, config: JudgeConfig) -> Runnable:
+        return Runnable.declared(self.study, name, config)
+
+
+def _rewriter(study: Study, config: JudgeConfig, name: str) -> JudgeConfig:
+    """A judge of the rubric, or another model where the judge's own is served. Items go to no new address."""
+    if declared := study.rubric.judges.get(name):
+        if declared.model is None:
+            raise BadInput(f'Judge "{name}" is not a model, so it cannot rewrite instructions.')
+        return declared
+    if name.startswith("local:"):
+        return JudgeConfig(model=name)
+    if str(config.model).startswith("local:"):
+        raise BadInput(
+            f'Rubric "{study.name}" has no judge "{name}". To have a model elsewhere rewrite for a local one, '
+            f"add it under `judges:` in {study.path} and give that name."
+        )
+    return JudgeConfig(model=name, base_url=config.base_url, api_key_env=config.api_key_env, timeout=config.timeout)
