@@ -63,7 +63,7 @@ def _start(model: str) -> LocalServer:
             stdout=subprocess.PIPE,
             stderr=log,
             bufsize=0,
-            env={"OMP_WAIT_POLICY": "passive", **os.environ},
+            env={"GOMP_SPINCOUNT": "3000", **os.environ},
             start_new_session=True,  # Ctrl-C is for the parent, which may want to finish its calls
         )
         atexit.register(_stop, process)
@@ -78,7 +78,7 @@ def _start(model: str) -> LocalServer:
 
 
 def _threads() -> int:
-    return len(os.sched_getaffinity(0))
+    return int(os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0)))
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
