@@ -5,7 +5,7 @@ Give a command a parameter `columns: Columns`, and the decorator puts the option
     @column_options()                          # all of them
     def audit(file: Path, columns: Columns, as_json: AsJson = False) -> None: ...
 
-    @column_options(*ITEM_OPTIONS)             # only --field, --id, --group, --worksheet and --encoding
+    @column_options(*ITEM_OPTIONS)             # only --field, --id, --group, --where, --worksheet and --encoding
     def grade(file: Path, columns: Columns) -> None: ...
 """
 
@@ -20,7 +20,7 @@ import typer
 from judgecal.readers.columns import Columns
 
 Command = Callable[..., None]
-ITEM_OPTIONS = ("field", "id", "group", "worksheet", "encoding")
+ITEM_OPTIONS = ("field", "id", "group", "where", "worksheet", "encoding")
 
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "field": (list[str], "NAME[=COL]", "A field, and its column if that has another name. Repeatable."),

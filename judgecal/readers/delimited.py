@@ -11,7 +11,7 @@ from pathlib import Path
 from judgecal.errors import BadInput
 from judgecal.readers import limits
 from judgecal.readers.columns import Columns
-from judgecal.readers.grid import SAMPLE_ROWS, rows_under_header
+from judgecal.readers.grid import rows_under_header
 from judgecal.readers.table import Numbered, Table
 from judgecal.readers.text import lines_of
 
@@ -31,7 +31,7 @@ def _unshielded(cells: list[str]) -> list[str]:
 def read_delimited(path: Path, origin: Table, options: Columns) -> Iterator[Numbered]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
     lines = lines_of(path, origin, options)
-    head = list(islice(lines, 1000))
+    head = list(islice(lines, 200))
     if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's own hint
         separator, head = declared[1], head[1:]
     else:
@@ -41,12 +41,14 @@ def read_delimited(path: Path, origin: Table, options: Columns) -> Iterator[Numb
 
 
 def _regularity(lines: list[str], separator: str) -> int:
-    """How many of the first rows this separator cuts into the same number of cells, two or more."""
-    widths: Counter[int] = Counter()
+    """How many of the lines are in rows that this separator cuts into the same number of cells, two or more."""
+    covered: Counter[int] = Counter()
+    reader, done = csv.reader(lines, delimiter=separator), 0
     with suppress(csv.Error):
-        for cells in islice(csv.reader(lines, delimiter=separator), SAMPLE_ROWS):
-            widths[len(cells)] += len(cells) > 1
-    return max(widths.values(), default=0)
+        for cells in reader:
+            covered[len(cells)] += reader.line_num - done if len(cells) > 1 else 0
+            done = reader.line_num
+    return max(covered.values(), default=0)
 
 
 def _cells(lines: Iterable[str], separator: str, origin: Table) -> Iterator[list[str]]:

@@ -9,19 +9,21 @@ from typing import Any
 from judgecal.errors import BadInput
 from judgecal.readers import limits
 from judgecal.readers.columns import Columns
-from judgecal.readers.table import Numbered, Table
+from judgecal.readers.grid import column_names
+from judgecal.readers.table import Numbered, Row, Table
 from judgecal.readers.text import lines_of
 from judgecal.readers.values import listing, plain, quoted
 from judgecal.traces import messages
 
 _DECODER = json.JSONDecoder(strict=False)
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"[\s\ufeff]*")
 
 
 def read_json_lines(path: Path, origin: Table, options: Columns) -> Iterator[Numbered]:
     origin.unit = "line"
     lines = enumerate(lines_of(path, origin, options), 1)
-    return records(((n, value) for n, line in lines for value in _values(line, origin, n)), origin)
+    values = ((number, value) for number, line in lines for value in _values(line, origin, number))
+    return records(((n, each) for n, value in values for each in (value if _is_records(value) else [value])), origin)
 
 
 def read_json(path: Path, origin: Table, options: Columns) -> Iterator[Numbered]:
@@ -62,13 +64,45 @@ def _values(text: str, origin: Table, first_line: int) -> Iterator[Any]:
 
 
 def _list_in(document: Any, origin: Table) -> list[Any]:
-    """The records of a document: the document itself, or the one list that it wraps."""
-    if not isinstance(document, dict):
-        return document if isinstance(document, list) else [document]
+    """The records of a document: the document itself, the list that it wraps, or a table as pandas saves one."""
+    match document:
+        case {"eval": dict(), "samples": list(found)} | {"results": {"results": list(found)}}:  # Inspect, promptfoo
+            return found
+        case {"columns": list(names), "data": [list(), *_] as rows} if all(isinstance(row, list) for row in rows):
+            return [dict(zip(column_names(names), row, strict=False)) for row in rows]
+        case list():
+            return [document] if messages(document) else document
+        case dict() if document:
+            return _by_column(document) or _wrapped(document, origin) or _by_id(document) or [document]
+    return [document]
+
+
+def _by_column(document: Row) -> list[Row]:
+    """A list for each column, or an object whose keys are the rows' numbers."""
+    columns = list(document.values())
+    if all(isinstance(cells, dict) and cells.keys() == columns[0].keys() for cells in columns):
+        keys = list(columns[0]) if all(map(str.isdecimal, columns[0])) else []
+    elif all(isinstance(cells, list) and len(cells) == len(columns[0]) for cells in columns):
+        keys = (
+            [] if all(isinstance(cell, dict) for cells in columns for cell in cells) else list(range(len(columns[0])))
+        )
+    else:
+        keys = []
+    return [{name: cells[key] for name, cells in document.items()} for key in keys]
+
+
+def _wrapped(document: Row, origin: Table) -> list[Any]:
     lists = [key for key, value in document.items() if _is_records(value)]
     if len(lists) > 1:
         raise BadInput(f"{origin.name} holds several lists ({listing(lists)}). Save the one to read by itself.")
-    return document[lists[0]] if lists else [document]
+    origin.notes += [f"The records are the list {quoted(key)}." for key in lists]
+    return document[lists[0]] if lists else []
+
+
+def _by_id(document: Row) -> list[Row]:
+    found = list(document.values())
+    alike = len(found) > 1 and all(isinstance(row, dict) and not row.keys().isdisjoint(found[0]) for row in found)
+    return [{"id": key, **row} for key, row in document.items()] if alike else []
 
 
 def _is_records(value: Any) -> bool:

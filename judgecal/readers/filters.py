@@ -1,32 +1,39 @@
 """Keeping only the rows that `--where` asks for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from judgecal.errors import BadInput
+from judgecal.readers.columns import Names, listed
 from judgecal.readers.table import Table
 from judgecal.readers.values import as_name, folded, quoted
 
 
-def filtered(tables: Sequence[Table], conditions: Sequence[str]) -> list[Table]:
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    value: str
+    equal: bool
+
+    def keep(self, table: Table) -> Table:
+        key, value = table.find(self.column) or "", folded(self.value)
+        kept = [i for i, row in enumerate(table.rows) if (folded(as_name(row.get(key))) == value) == self.equal]
+        return replace(table, rows=[table.rows[i] for i in kept], numbers=[table.number(i) for i in kept])
+
+
+def conditions(where: Names) -> list[Condition]:
+    if strange := [option for option in listed(where) if "=" not in option]:
+        raise BadInput(f"--where {quoted(strange[0])} has no =. Write COL=VALUE, COL!=VALUE, or COL= for empty.")
+    parts = [option.split("=", 1) for option in listed(where)]
+    return [Condition(left.removesuffix("!"), value, not left.endswith("!")) for left, value in parts]
+
+
+def filtered(tables: Sequence[Table], where: Names) -> list[Table]:
     """Each condition holds in every table that has its column."""
-    for condition in conditions:
-        left, equals, wanted = condition.partition("=")
-        if not equals:
-            raise BadInput(f"--where {quoted(condition)} has no =. Write COL=VALUE, COL!=VALUE, or COL= for empty.")
-        name = left.removesuffix("!")
-        keys = [table.find(name) for table in tables]
-        if not any(keys):
-            tables[0].column(name)
-        tables = [
-            _keep(table, key, wanted, equal=name == left) if key else table
-            for table, key in zip(tables, keys, strict=True)
-        ]
+    for condition in conditions(where):
+        if not any(table.find(condition.column) for table in tables):
+            tables[0].column(condition.column)
+        tables = [condition.keep(table) if table.find(condition.column) else table for table in tables]
         if empty := [table for table in tables if not table.rows]:
-            raise BadInput(f"{empty[0].name} has no row left after --where {quoted(condition)}.")
+            raise BadInput(f"{empty[0].name} has no row left after --where on column {quoted(condition.column)}.")
     return list(tables)
-
-
-def _keep(table: Table, key: str, wanted: str, equal: bool) -> Table:
-    kept = [i for i, row in enumerate(table.rows) if (folded(as_name(row[key])) == folded(wanted)) == equal]
-    return replace(table, rows=[table.rows[i] for i in kept], numbers=[table.number(i) for i in kept])

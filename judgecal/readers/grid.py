@@ -7,12 +7,13 @@ from typing import Any
 
 from judgecal.errors import BadInput
 from judgecal.readers.table import Numbered, Table
-from judgecal.readers.values import as_name, counted, is_blank
+from judgecal.readers.values import as_name, counted, is_blank, plain
 
 SAMPLE_ROWS = 50
 
 
-def rows_under_header(grid: Iterable[Sequence[Any]], origin: Table) -> Iterator[Numbered]:
+def rows_under_header(grid: Iterable[Sequence[Any]], origin: Table, separated: bool = True) -> Iterator[Numbered]:
+    """Where cells are `separated` by a character, one beyond the header means that a text was cut in two."""
     lines = ((number, cells) for number, cells in enumerate(grid, 1) if not all(map(is_blank, cells)))
     head = list(islice(lines, SAMPLE_ROWS))
     if not head:
@@ -26,7 +27,8 @@ def rows_under_header(grid: Iterable[Sequence[Any]], origin: Table) -> Iterator[
     names = column_names(header)
     unnamed = [name for name, cell in zip(names, header, strict=True) if is_blank(cell)]
     for number, cells in chain(head[start + 1 :], lines):
-        if len(cells) > len(names) and not all(map(is_blank, cells[len(names) :])):
+        beyond = len(cells) > len(names) and not all(map(is_blank, cells[len(names) :]))
+        if beyond and separated:
             raise BadInput(
                 f"{origin.name}, row {number}: it has {len(cells)} cells and the header has {len(names)}. "
                 "Put quotes around text that holds the separator, or name the extra column."
@@ -36,12 +38,15 @@ def rows_under_header(grid: Iterable[Sequence[Any]], origin: Table) -> Iterator[
             for name in unnamed:
                 if is_blank(row[name]):
                     del row[name]
+            if beyond:
+                extra = enumerate(cells[len(names) :], len(names) + 1)
+                row |= {f"column {position}": cell for position, cell in extra if not is_blank(cell)}
             yield number, row
 
 
 def column_names(header: Iterable[Any]) -> list[str]:
     """A name for each column, all different."""
-    names = [as_name(cell) or f"column {position}" for position, cell in enumerate(header, 1)]
+    names = [as_name(plain(cell)).lstrip("\ufeff") or f"column {position}" for position, cell in enumerate(header, 1)]
     seen: Counter[str] = Counter()
     for position, name in enumerate(names):
         seen[name] += 1

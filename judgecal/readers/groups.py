@@ -11,7 +11,7 @@ from judgecal.readers.values import as_name, counted, quoted
 from judgecal.records import Fields, digest
 from judgecal.traces import as_text, steps
 
-USUAL_COLUMNS = ("group", "task", "task_id", "conversation_id", "session_id")
+USUAL_COLUMNS = ("group", "task", "task_id", "conversation_id", "session_id", "sessionId")
 _MIN_ROWS, _MIN_GROUPS, _MAX_SHARE = 50, 10, 0.2
 _LONGEST_NAME = 80
 

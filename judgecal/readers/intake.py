@@ -7,11 +7,12 @@ from itertools import chain
 
 from judgecal.errors import BadInput
 from judgecal.kinds import KINDS, Kind, KindName
-from judgecal.readers.columns import Columns, listed
+from judgecal.readers.columns import Columns
 from judgecal.readers.filters import filtered
 from judgecal.readers.groups import Grouping, choose_grouping, fingerprint
 from judgecal.readers.items import HashedIds, Layout, metadata_of, parents, wanted_columns
-from judgecal.readers.opinions import Ids, JudgeColumn, LabelColumn, judge_columns, label_columns
+from judgecal.readers.opinions import Ids, JudgeColumn, LabelColumn
+from judgecal.readers.roles import judge_columns, label_columns, with_exported
 from judgecal.readers.sources import TableSource, read_table
 from judgecal.readers.spellings import Spellings, kind_in
 from judgecal.readers.table import Row, Table
@@ -50,7 +51,8 @@ def read_intake(
     of an earlier import, and `known` holds the ids that a table of labels or verdicts without fields may name.
     """
     whole = [read_table(each, columns) for each in (source, columns.labels) if each is not None]
-    tables = filtered(whole, listed(columns.where))
+    tables = filtered(whole, columns.where)
+    columns = with_exported(tables, columns, kind)
     people, judges = label_columns(tables, columns), judge_columns(tables, columns)
     if isinstance(kind, str):
         kind = _kind(kind, people, judges, columns, tables[-1].name)

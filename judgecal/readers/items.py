@@ -1,12 +1,13 @@
 """Which columns make up an item, and items read one at a time."""
 
-from collections import Counter
+import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from judgecal.errors import BadInput
 from judgecal.readers.columns import Columns
+from judgecal.readers.filters import conditions, filtered
 from judgecal.readers.groups import USUAL_COLUMNS, Grouping, fingerprint
 from judgecal.readers.sources import TableSource, read_batches
 from judgecal.readers.table import Row, Table
@@ -57,13 +58,20 @@ class HashedIds:
     """Ids for rows that have none. Identical rows are numbered, unless different annotators gave them."""
 
     def __init__(self) -> None:
-        self._seen: Counter[str] = Counter()
+        # A database with no name spills to disk, so that memory stays flat over millions of rows.
+        self._seen = sqlite3.connect("", check_same_thread=False)
+        self._seen.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID")
 
     def next(self, fields: Fields, annotator: str = "") -> str:
-        # The prefix stops a spreadsheet from taking a hash of digits for a number.
-        item_id = f"item-{fingerprint(fields)[:16]}"
-        self._seen[item_id + annotator] += 1
-        return item_id if (count := self._seen[item_id + annotator]) == 1 else f"{item_id}-{count}"
+        item_id = f"item-{fingerprint(fields)[:16]}"  # a spreadsheet would take a bare hash of digits for a number
+        key = [item_id + annotator]
+        if self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", key).rowcount:
+            return item_id
+        self._seen.execute("UPDATE seen SET count = count + 1 WHERE key = ?", key)
+        return f"{item_id}-{self._seen.execute('SELECT count FROM seen WHERE key = ?', key).fetchone()[0]}"
+
+    def __del__(self) -> None:
+        self._seen.close()
 
 
 def wanted_columns(columns: Columns, fields: Sequence[str]) -> dict[str, str]:
@@ -96,30 +104,32 @@ def parents(keys: Collection[str]) -> set[str]:
 def stream_items(source: TableSource, columns: Columns, fields: Sequence[str]) -> Iterator[Item]:
     """Every row as an item, holding few rows at a time. A missing column is refused by this call itself."""
     layout, grouping = _first_layout(source, columns, fields)
-    return _items(read_batches(source, columns, _BATCH_ROWS), layout, grouping)
+    return _items(source, columns, layout, grouping)
 
 
 def _first_layout(source: TableSource, columns: Columns, fields: Sequence[str]) -> tuple[Layout, Grouping]:
     """A column may be absent or empty at first, so only the last batch can refuse."""
     refusals: list[BadInput] = []
-    for table in read_batches(source, columns, _BATCH_ROWS):
+    for batch in read_batches(source, columns, _BATCH_ROWS):
         try:
-            key = (
-                table.column(columns.group) if columns.group else next(filter(None, map(table.find, USUAL_COLUMNS)), "")
-            )
+            [table] = filtered([batch], columns.where)
+            usual = filter(None, map(table.find, USUAL_COLUMNS))
+            key = table.column(columns.group) if columns.group else next(usual, "")
             return Layout.of(table, columns, fields), Grouping("column", key) if key else Grouping()
         except BadInput as refusal:
             refusals = refusals or [refusal]
     raise refusals[0]
 
 
-def _items(tables: Iterator[Table], layout: Layout, grouping: Grouping) -> Iterator[Item]:
+def _items(source: TableSource, columns: Columns, layout: Layout, grouping: Grouping) -> Iterator[Item]:
     hashed, used = HashedIds(), set(layout.keys)
     opened = parents(used)
-    for table in tables:
-        for key in [*used, grouping.name]:
-            table.find(key)
+    for table in read_batches(source, columns, _BATCH_ROWS):
+        for condition in conditions(columns.where):
+            table = condition.keep(table)
+        respelt = {key: found for key in [*used, grouping.name] if (found := table.find(key)) and found != key}
         for row in table.rows:
+            row.update({key: row.pop(found) for key, found in respelt.items()})
             fields = layout.fields_of(row)
             item_id = layout.id_of(row) or hashed.next(fields)
             yield Item(item_id, fields, grouping.group(row, fields), metadata_of(row, used, opened))

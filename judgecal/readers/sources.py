@@ -11,6 +11,8 @@ from judgecal.readers import limits
 from judgecal.readers.columns import Columns
 from judgecal.readers.delimited import read_delimited
 from judgecal.readers.documents import read_json, read_json_lines, records
+from judgecal.readers.exports import recognised
+from judgecal.readers.exports.evals import read_inspect_log
 from judgecal.readers.frames import read_frame, read_parquet
 from judgecal.readers.table import Numbered, Table
 from judgecal.readers.workbooks import read_workbook
@@ -30,6 +32,7 @@ _READERS: dict[str, Callable[[Path, Table, Columns], Iterator[Numbered]]] = {
     ".json": read_json,
     ".jsonl": read_json_lines,
     ".ndjson": read_json_lines,
+    ".eval": read_inspect_log,
 }
 _STREAMED = (read_delimited, read_json_lines, read_parquet)
 SUFFIXES = tuple(_READERS)
@@ -51,7 +54,7 @@ def read_batches(source: TableSource, options: Columns, size: int | None) -> Ite
         if not (batch := list(islice(rows, size))):
             raise BadInput(f"{origin.name} has no rows.")
         while batch:
-            yield origin.with_rows(batch)
+            yield recognised(origin.with_rows(batch))
             batch = list(islice(rows, size))
     except OSError as error:
         raise BadInput(f"{origin.name} cannot be read: {error.strerror or error}.") from None
@@ -75,6 +78,6 @@ def _file_rows(path: Path, origin: Table, options: Columns, whole: bool) -> Iter
     size = path.stat().st_size
     if (read := _READERS.get(path.suffix.lower())) is None:
         raise BadInput(f"{origin.name} is not a table that judgecal reads. Those end in {', '.join(SUFFIXES)}.")
-    if size > limits.FILE_BYTES and (whole or read not in _STREAMED):
-        raise BadInput(f"{origin.name} is over the limit of {limits.FILE_BYTES / 2**30:g} GiB. Split it.")
+    if whole or read not in _STREAMED:
+        limits.check_size(origin.name, size)
     return read(path, origin, options)

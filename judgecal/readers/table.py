@@ -36,6 +36,10 @@ class Table:
             raise BadInput(f"{self.name} has {len(columns):,} columns, over the limit of {limits.COLUMNS:,}.")
         return replace(self, columns=columns, rows=rows, numbers=[number for number, _ in pairs], notes=[*self.notes])
 
+    def answers_of(self, role: str) -> list[str]:
+        """The columns in which a tool's export has the answers of a `human` or a `judge`."""
+        return [column for column in self.columns if column.startswith(f"{role}.")]
+
     def number(self, row_index: int) -> int:
         return self.numbers[row_index] if self.numbers else row_index + 1
 

@@ -22,6 +22,6 @@ def lines_of(path: Path, origin: Table, options: Columns, longest: int = limits.
         raise BadInput(f"--encoding {quoted(encoding)} is not the name of an encoding, as cp1252 is.") from None
     except UnicodeError:
         raise BadInput(
-            f"{origin.name} is not {encoding.removesuffix('-sig').upper()} text. "
-            "Save it as UTF-8, or name its encoding, as in --encoding cp1252."
+            f"{origin.name} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8 or xlsx, or name its "
+            "encoding: --encoding cp1252 for Excel's plain CSV in Western languages, utf-16 for its Unicode Text."
         ) from None

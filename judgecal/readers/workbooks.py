@@ -1,18 +1,180 @@
-"""Excel workbooks."""
+"""Excel workbooks, read as they look on the screen and written so that text stays text."""
 
-from collections.abc import Iterator
+import re
+import warnings
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
 
+from judgecal.errors import BadInput
+from judgecal.readers import limits
 from judgecal.readers.columns import Columns
 from judgecal.readers.documents import records
 from judgecal.readers.grid import rows_under_header
-from judgecal.readers.table import Numbered, Table
+from judgecal.readers.table import Numbered, Row, Table
+from judgecal.readers.values import folded, listing, quoted
+
+CELL_LENGTH = 32_767
+_ROWS = 1_048_576
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_FORMULA = re.compile(rb"<(\w+:)?f[ >]")
+_DAMAGE = (BadZipFile, zlib.error, KeyError, IndexError, SyntaxError, TypeError, ValueError)
 
 
 def read_workbook(path: Path, origin: Table, options: Columns) -> Iterator[Numbered]:
-    import openpyxl
+    try:
+        with ZipFile(path) as archive:
+            limits.check_size(origin.name, sum(member.file_size for member in archive.infolist()))
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+            grid = _grid(path, origin, options.worksheet)
+    except BadInput:
+        raise
+    except _DAMAGE:
+        raise BadInput(f"{origin.name} is damaged, has a password or is no xlsx file. Save it again.") from None
+    return records(rows_under_header(grid, origin, separated=False), origin)
 
-    with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-        sheet = book[options.worksheet] if options.worksheet else book.worksheets[0]
-        yield from records(rows_under_header(sheet.iter_rows(values_only=True), origin), origin)
+
+def _grid(path: Path, origin: Table, worksheet: str | None) -> list[list[Any]]:
+    from openpyxl import load_workbook
+
+    with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+        sheet = _choose(book.worksheets, worksheet, origin)
+        grid = _shown(sheet)
+        with sheet._get_source() as source:  # openpyxl's streaming reader tells of neither merges nor formulas
+            xml = source.read()
+    if _FORMULA.search(xml):
+        # pandas saves text that starts with = as a formula, which has no value until Excel opens the file.
+        with closing(load_workbook(path, read_only=True)) as book:
+            uncomputed = _uncomputed(xml)
+            for number, typed in enumerate(_shown(book[sheet.title]), 1):
+                for position in uncomputed.get(number, ()):
+                    grid[number - 1][position] = typed[position]
+    for cells in _MERGED.findall(xml):
+        _fill_down(grid, cells.decode())
+    return grid
+
+
+def _uncomputed(xml: bytes) -> dict[int, list[int]]:
+    from openpyxl.utils import coordinate_to_tuple
+
+    found: dict[int, list[int]] = {}
+    for cell in re.findall(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>', xml):
+        row, column = coordinate_to_tuple(cell.decode())
+        found.setdefault(row, []).append(column - 1)
+    return found
+
+
+def _choose(sheets: Sequence[Any], wanted: str | None, origin: Table) -> Any:
+    for sheet in sheets:
+        sheet.reset_dimensions()  # which some programs state wrongly
+    titles = listing([sheet.title for sheet in sheets])
+    if wanted:
+        if named := [sheet for sheet in sheets if folded(sheet.title) == folded(wanted)]:
+            return named[0]
+        raise BadInput(f"{origin.name} has no worksheet {quoted(wanted)}. It has {titles}.")
+    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    tables = (sheet for sheet in visible if _holds_a_table(sheet))
+    chosen = next(tables, sheets[0])
+    if len(sheets) > 1:
+        origin.name += f" (worksheet {quoted(chosen.title)})"
+        origin.notes.append(f"Of the worksheets {titles}, {quoted(chosen.title)} is read; --worksheet picks another.")
+    return chosen
+
+
+def _holds_a_table(sheet: Any) -> bool:
+    """As a cover page or a page of instructions does not."""
+    widths = [len(cells) - cells.count(None) for cells in sheet.iter_rows(max_row=50, values_only=True)]
+    return sum(width > 1 for width in widths) > 1
+
+
+def _shown(sheet: Any) -> list[list[Any]]:
+    sheet.reset_dimensions()
+    return [[_value(cell) for cell in cells] for cells in sheet.iter_rows()]
+
+
+def _value(cell: Any) -> Any:
+    value = cell.value
+    if isinstance(value, str):
+        return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
+    if type(value) is int and re.fullmatch("00+", cell.number_format):  # 7 shown as 007
+        return str(value).zfill(len(cell.number_format))
+    return value
+
+
+def _fill_down(grid: list[list[Any]], cells: str) -> None:
+    """A cell that is merged over several rows, such as a question beside its answers, belongs to each."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    merged = CellRange(cells)
+    rows, position = grid[merged.min_row - 1 : merged.max_row], merged.min_col - 1
+    for row in rows[1:] if rows and len(rows[0]) > position else ():
+        if any(cell is not None for cell in row):
+            row.extend([None] * (position + 1 - len(row)))
+            row[position] = rows[0][position]
+
+
+def length_in_excel(text: str) -> int:
+    return len(_escaped(text).encode("utf-16-le")) // 2
+
+
+def _escaped(text: str) -> str:
+    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def write_workbook(
+    path: Path, columns: Sequence[str], rows: Iterator[Row], choices: Mapping[str, Iterable[object]]
+) -> None:
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("judgecal")
+    first = next(rows, None)
+    _lay_out(sheet, columns, first or {}, choices)
+    try:
+        for number, row in enumerate(chain([{name: name for name in columns}], [first] if first else [], rows), 1):
+            if number > _ROWS:
+                raise BadInput(f"An xlsx file holds at most {_ROWS:,} rows. Write .csv, .jsonl or .parquet instead.")
+            sheet.append([_cell(sheet, value, number, name) for name, value in row.items()])
+    finally:
+        book.save(path)  # only this clears away openpyxl's temporary file
+
+
+def _lay_out(sheet: Any, columns: Sequence[str], first: Row, choices: Mapping[str, Iterable[object]]) -> None:
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    sheet.freeze_panes = "A2"
+    for position, name in enumerate(columns, 1):
+        letter = get_column_letter(position)
+        sheet.column_dimensions[letter].width = min(max(len(str(first.get(name) or "")) + 2, 24), 70)
+        menu = ",".join(options := [str(option) for option in choices.get(name, ())])
+        if options and len(menu) < 255 and not any('"' in option or "," in option for option in options):
+            cells = f"{letter}2:{letter}{_ROWS}"
+            sheet.data_validations.append(DataValidation("list", f'"{menu}"', allow_blank=True, sqref=cells))
+
+
+def _cell(sheet: Any, value: Any, number: int, column: str) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
+
+    if isinstance(value, int) and abs(value) >= 10**15:  # Excel keeps 15 digits
+        value = str(value)
+    if not isinstance(value, str):
+        return value
+    if length_in_excel(value) > CELL_LENGTH:
+        raise BadInput(
+            f"Row {number}, column {quoted(column)} is longer than the {CELL_LENGTH:,} characters that an xlsx cell "
+            "holds. Write .csv, .jsonl or .parquet instead."
+        )
+    cell = WriteOnlyCell(sheet, _escaped(value))
+    cell.data_type = "s"
+    cell.quotePrefix = value.startswith(tuple("=+-@"))  # so that it is still text after an edit
+    if len(value) > 20:
+        cell.alignment = Alignment(wrap_text=True, vertical="top")
+    return cell

@@ -2,8 +2,10 @@
 
 import csv
 import json
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,41 +15,104 @@ from judgecal.errors import BadInput
 from judgecal.files import replacing
 from judgecal.readers.delimited import shielded
 from judgecal.readers.table import Row
+from judgecal.readers.workbooks import CELL_LENGTH, length_in_excel, write_workbook
 
-EXCEL_CELL = 32_767
+Writer = Callable[[Path, Sequence[str], Iterator[Row]], None]
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx")
 _CUT = " [... cut here: a spreadsheet's cell holds no more]"
+_encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
 def write_table(
-    path: str | Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], *, cut_long_cells: bool = False
+    path: str | Path,
+    columns: Sequence[str],
+    rows: Iterable[Mapping[str, Any]],
+    *,
+    cut_long_cells: bool = False,
+    choices: Mapping[str, Iterable[object]] | None = None,
 ) -> None:
-    """Write all of the rows or none. A key that a row lacks is an empty cell."""
+    """Write all of the rows or none. A key that a row lacks is an empty cell.
+
+    `cut_long_cells` makes text fit a spreadsheet's cell, and `choices` gives columns of an xlsx file a drop-down list.
+    """
     path = Path(path)
-    if (write := _WRITERS.get(path.suffix.lower())) is None:
-        raise BadInput(f"{path}: judgecal writes files that end in {', '.join(_WRITERS)}.")
+    suffix = path.suffix.lower()
+    writers: dict[str, Writer] = {
+        ".csv": partial(_write_delimited, separator=","),
+        ".tsv": partial(_write_delimited, separator="\t"),
+        ".xlsx": partial(write_workbook, choices=choices or {}),
+        ".jsonl": _write_json_lines,
+        ".json": _write_json,
+        ".parquet": _write_parquet,
+    }
+    if suffix not in writers:
+        raise BadInput(f"{path}: judgecal writes files that end in {', '.join(writers)}.")
     cells = ({column: row.get(column) for column in columns} for row in rows)
-    with replacing(path) as draft:
-        write(draft, columns, cells)
+    if suffix in _SPREADSHEETS:
+        cells = ({column: _flat(value, cut_long_cells) for column, value in row.items()} for row in cells)
+    try:
+        if path.is_dir():  # found now, and not once the rows have been paid for
+            raise BadInput(f"{path} cannot be written: it is a folder.")
+        with replacing(path) as draft:
+            writers[suffix](draft, columns, cells)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror or error}.") from None
 
 
-def _text(value: Any) -> Any:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | tuple | dict | bool) else value
+def _flat(value: Any, cut: bool = False) -> Any:
+    if isinstance(value, list | tuple | dict | bool):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    if not (cut and isinstance(value, str) and length_in_excel(value) >= CELL_LENGTH):
+        return value
+    room = CELL_LENGTH - len(_CUT) - 1  # one is for an apostrophe
+    while (length := length_in_excel(value)) > room:
+        value = value[: len(value) * room // length]
+    return value + _CUT
 
 
 def _write_delimited(path: Path, columns: Sequence[str], rows: Iterator[Row], separator: str) -> None:
+    # Excel needs the byte order mark to read UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, delimiter=separator)
         writer.writerow(map(shielded, columns))
-        writer.writerows([shielded(x) if isinstance(x, str) else _text(x) for x in row.values()] for row in rows)
+        writer.writerows([shielded(cell) if isinstance(cell, str) else cell for cell in row.values()] for row in rows)
 
 
 def _write_json_lines(path: Path, columns: Sequence[str], rows: Iterator[Row]) -> None:
     with path.open("wb") as file:
-        file.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+        file.writelines(_encode(row) + b"\n" for row in rows)
 
 
-_WRITERS: dict[str, Callable[[Path, Sequence[str], Iterator[Row]], None]] = {
-    ".csv": partial(_write_delimited, separator=","),
-    ".tsv": partial(_write_delimited, separator="\t"),
-    ".jsonl": _write_json_lines,
-}
+def _write_json(path: Path, columns: Sequence[str], rows: Iterator[Row]) -> None:
+    with path.open("wb") as file:
+        file.write(b"[")
+        file.writelines((b",\n" if index else b"\n") + _encode(row) for index, row in enumerate(rows))
+        file.write(b"\n]\n")
+
+
+def _write_parquet(path: Path, columns: Sequence[str], rows: Iterator[Row]) -> None:
+    """A column's type is known only after the last row, so the rows wait on disk."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    held: dict[str, set[type]] = {column: set() for column in columns}
+    with tempfile.TemporaryFile(dir=path.parent) as waiting:
+        for row in rows:
+            waiting.write(_encode(row) + b"\n")
+            for column, value in row.items():
+                if value is not None:
+                    held[column].add(str if type(value) is int and abs(value) > 2**53 else type(value))
+        waiting.seek(0)
+        schema = pa.schema([(column, _parquet_type(types)) for column, types in held.items()])
+        texts = [column for column, types in held.items() if _parquet_type(types) == "string"]
+        with pq.ParquetWriter(path, schema) as writer:
+            while batch := [msgspec.json.decode(line) for line in islice(waiting, 5000)]:
+                batch = [
+                    row | {name: str(_flat(row[name])) for name in texts if row[name] is not None} for row in batch
+                ]
+                writer.write_table(pa.Table.from_pylist(batch, schema))
+
+
+def _parquet_type(types: set[type]) -> str:
+    names: dict[str, set[type]] = {"bool": {bool}, "int64": {int}, "double": {int, float}}
+    return next((name for name, fitting in names.items() if types and types <= fitting), "string")

@@ -1,0 +1,100 @@
+"""Finding the columns that hold labels and verdicts, and those that go with them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
+
+from judgecal.errors import BadInput
+from judgecal.kinds import Kind, KindName
+from judgecal.readers.columns import Columns, listed, paired
+from judgecal.readers.opinions import JudgeColumn, LabelColumn
+from judgecal.readers.spellings import Spellings
+from judgecal.readers.table import Table
+from judgecal.readers.values import as_name, folded, listing, quoted
+from judgecal.records import Source
+
+_ANNOTATOR_COLUMNS = ("annotator", "annotator_id", "rater", "rater_id", "labeler", "labeller", "reviewer")
+
+
+def with_exported(tables: Sequence[Table], columns: Columns, kind: Kind | KindName) -> Columns:
+    """If no labels are named, those of an export that asked people one question, and has this rubric's answers."""
+    asked = [(table, key) for table in tables if table.tool for key in table.answers_of("human")]
+    if columns.human or columns.gold or not asked:
+        return columns
+    table, key = asked[0]
+    cells = LabelColumn(key, table, table.column(key), columns.source).cells()
+    if len(asked) == 1 and (isinstance(kind, str) or all(map(Spellings(kind, columns.map).knows, cells))):
+        return replace(columns, human=key.removeprefix("human."))
+    table.notes.append("No labels are taken: name the question with --human, and any other spellings with --map.")
+    return columns
+
+
+def label_columns(tables: Sequence[Table], columns: Columns) -> list[LabelColumn]:
+    humans = list(dict.fromkeys(listed(columns.human)))
+    if (columns.annotator or columns.note) and not (humans or columns.gold):
+        raise BadInput("--annotator and --note describe labels. Name the column that holds those with --human.")
+    if columns.annotator and len(humans) != 1:
+        raise BadInput("--annotator is for a table with a row for each label, and so takes one --human column.")
+    people = [_label_column(tables, columns, name) for name in humans]
+    if len(people) == 1:
+        people = [_by_row(people[0], columns)]
+    found = people + [replace(_label_column(tables, columns, name), settled=True) for name in listed(columns.gold)]
+    if len({(id(column.table), column.key) for column in found}) < len(found):
+        raise BadInput("--human and --gold name one column twice, which would count its labels as two opinions.")
+    return found
+
+
+def _label_column(tables: Sequence[Table], columns: Columns, name: str) -> LabelColumn:
+    table, key = _locate(tables, name, "human")
+    if table.tool and key in table.answers_of("judge") and columns.source == "human":
+        raise BadInput(f"{table.name}: {quoted(key)} holds a judge's verdicts. Use --judge, or add --source model.")
+    note = table.column(columns.note) if columns.note else _beside(table, key, "note")
+    return LabelColumn(name.strip(), table, key, columns.source, note=note)
+
+
+def _by_row(column: LabelColumn, columns: Columns) -> LabelColumn:
+    """A row for each label, if a column names the annotators. So `judgecal labels` writes them, with their sources."""
+    table = column.table
+    usual = (key for name in _ANNOTATOR_COLUMNS if (key := table.find(name)) and key != column.key)
+    if not (annotator := table.column(columns.annotator) if columns.annotator else next(usual, None)):
+        return column
+    column = replace(column, annotator=annotator, note=column.note or table.find("note"))
+    source = table.find("source")
+    if source and {folded(as_name(row[source])) for row in table.rows} <= {"", *get_args(Source)}:
+        return replace(
+            column, row_source=source if columns.source == "human" else None, row_settled=table.find("settled")
+        )
+    return column
+
+
+def judge_columns(tables: Sequence[Table], columns: Columns) -> list[JudgeColumn]:
+    scores = {folded(judge): name for judge, name in paired(columns.score, "--score COL=SCORE_COL").items()}
+    found = []
+    for option in dict.fromkeys(listed(columns.judge)):
+        name, *swapped = [option] if any(table.find(option) for table in tables) else option.split(",", 1)
+        table, key = _locate(tables, name, "judge")
+        score = table.column(scores.pop(folded(name))) if folded(name) in scores else None
+        orders = (key, *map(table.column, swapped))
+        found.append(JudgeColumn(name.strip(), table, orders, score, _beside(table, key, "reasoning", "reason")))
+    if scores:
+        raise BadInput(f"--score names {quoted(next(iter(scores)))}, which no --judge does.")
+    return found
+
+
+def _beside(table: Table, key: str, *endings: str) -> str | None:
+    """The column that comments on another."""
+    names = {folded(name) for name in (f"why.{key}", *(f"{key}_{ending}" for ending in endings))}
+    return next((table.column(column) for column in table.columns if folded(column) in names), None)
+
+
+def _locate(tables: Sequence[Table], name: str, role: str) -> tuple[Table, str]:
+    """A second file comes first. In another tool's export, a question's or a model's name is enough."""
+    for table in reversed(tables):
+        keys = table.answers_of(role) if table.tool else []
+        exact = [key for key in keys if folded(key) == folded(f"{role}.{name}")]
+        fitting = exact or [key for key in keys if f".{folded(name)}." in f"{folded(key)}."]
+        if len(fitting) > 1:
+            raise BadInput(f"{table.name}: {quoted(name)} could be any of {listing(fitting)}. Name one in full.")
+        if key := table.find(fitting[0] if fitting else name):
+            return table, key
+    return tables[-1], tables[-1].column(name)
