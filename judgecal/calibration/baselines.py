@@ -39,7 +39,7 @@ class _Folds:
         self.groups = [labelled[place][0].group for place in order]
         self.gold = [labelled[place][1] for place in order]
         self.teachers = np.flatnonzero([teaches(sample.kind, answer) for answer in self.gold])
-        self._rows = np.argsort(order)[: len(sample.items)]  # where the sample's own items went
+        self.rows = np.argsort(order)[: len(sample.items)]  # where the sample's own items went
         fold_of = _deal(Counter(item.group for item in sample.items))
         self._folds = np.array([fold_of.get(group, -1) for group in self.groups])
 
@@ -48,13 +48,13 @@ class _Folds:
 
     def baseline(self, learner: Learner[Model], description: str, words: dict[str, list[str]]) -> Baseline:
         """Answer each fold with a model that has seen none of its groups."""
-        kind, predicted = self.sample.kind, {}
-        for fold in np.unique(self._folds[self._rows]):
-            asked = np.sort(self._rows[self._folds[self._rows] == fold])
+        kind, predicted = self.sample.kind, dict[int, Prediction]()
+        for fold in np.unique(self._folds[self.rows]):
+            asked = np.sort(self.rows[self._folds[self.rows] == fold])
             taught = self.teachers[self._folds[self.teachers] != fold]
             if taught.size:
-                predicted |= dict(zip(asked, learner.predict(self.learn(learner, taught), asked), strict=True))
-        predictions = [predicted.get(row, (kind.levels[0], 0.5)) for row in self._rows]
+                predicted |= dict(zip(asked.tolist(), learner.predict(self.learn(learner, taught), asked), strict=True))
+        predictions = [predicted.get(row, (kind.levels[0], 0.5)) for row in self.rows.tolist()]
         scores = [score for _, score in predictions if score is not None]
         return Baseline(
             answers=[answer for answer, _ in predictions],
@@ -76,18 +76,25 @@ def _deal(sizes: Counter[str]) -> dict[str, int]:
 
 
 def _bag_of_words(folds: _Folds) -> Baseline:
+    learner = WordLearner(folds.sample.kind, folds.sample.fields, folds.fields)
+    return folds.baseline(learner, "TF-IDF and logistic regression", _leanings(folds, learner))
+
+
+def _leanings(folds: _Folds, learner: WordLearner) -> dict[str, list[str]]:
+    """Never from test labels: the words that give those away could be written into the next judge."""
     kind, names = folds.sample.kind, folds.sample.fields
-    learner = WordLearner(kind, names, folds.fields)
-    model = folds.learn(learner, folds.teachers)
+    teachers = np.setdiff1d(folds.teachers, folds.rows) if folds.sample.split == "test" else folds.teachers
+    if not teachers.size:
+        return {}
+    model = folds.learn(learner, teachers)
     ends = [model.classes[-1], model.classes[0]] if is_ordered(kind) else model.classes
     # A word helps whichever option holds it, so a pair's words are not for one side.
     headings = ["winning", "losing"] if kind.options else map(str, ends)
-    words = {
+    return {
         heading: [named(word, part, names) for part, word in found]
         for heading, answer in zip(headings, ends, strict=True)
         if (found := learner.leanings(model, answer, folds.groups, WORDS_SHOWN))
     }
-    return folds.baseline(learner, "TF-IDF and logistic regression", words)
 
 
 def _length(folds: _Folds) -> Baseline:

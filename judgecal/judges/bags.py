@@ -17,9 +17,9 @@ from judgecal.kinds import Kind
 from judgecal.records import Answer, Fields
 from judgecal.traces import Step, as_text, steps
 
-EMPTY = "(empty)"
+EMPTY = "empty text"
 _OPTION = "option"
-_MARKS = {mark: f'"{mark}"' for mark in ".,?!:;(*#`-"} | {'"': "(quote mark)", "\n": "(line break)"}
+_MARKS = {mark: f'"{mark}"' for mark in ".,?!:;(*#`-"} | {'"': "quote mark", "\n": "line break"}
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_'" else ord(" ") for byte in range(256))
 _QUOTE_MARK = re.compile(r"'(?:(?<!\w')|(?!\w))")  # any apostrophe but the one in "don't"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -94,7 +94,7 @@ def _voices(value: Any) -> dict[str, str]:
     """What an agent says and what its tools return are different evidence, even in the same words."""
     if (trace := steps(value)) is None:
         return {"": as_text(value)}
-    texts = defaultdict(list)
+    texts: dict[str, list[str]] = defaultdict(list)
     for step in trace:
         texts[_voice(step)] += [step.tool, step.text]
     return {voice: " ".join(lines) for voice, lines in texts.items()}

@@ -49,8 +49,8 @@ class WordLearner:
         columns, counts, bag_ends, signs, item_ends = array("i"), array("i"), [0], [], [0]
         for fields in items:
             for bag in bags(kind, names, fields):
-                columns.extend(map(vocabulary[bag.part].__getitem__, bag.counts))
-                counts.extend(bag.counts.values())
+                columns.fromlist([*map(vocabulary[bag.part].__getitem__, bag.counts)])
+                counts.fromlist([*bag.counts.values()])
                 bag_ends.append(len(columns))
                 signs.append(float(bag.sign))
             item_ends.append(len(signs))

@@ -1,6 +1,8 @@
 """What a rubric may write under `check`. Whatever could fail at grading is refused here, when it is read."""
 
+import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import regex
@@ -70,9 +72,15 @@ class Condition(_Part, frozen=True):
 
 KEYS = Condition.__struct_encode_fields__
 PATTERN_SECONDS = 0.5
+MAX_REPEATS = 100_000
 
 
+@lru_cache(maxsize=256)
 def compiled(pattern: str, *, ignore_case: bool = False) -> "regex.Pattern[str]":
+    # Compiling writes out each counted repeat, and has no time limit. This overestimates how many there will be.
+    of_groups, of_others = (map(int, regex.findall(rf"{before}\{{(\d+)", pattern)) for before in (r"\)", r"[^)]"))
+    if math.prod(filter(None, of_groups)) * max([1, *of_others]) > MAX_REPEATS:
+        raise ValueError(f"{pattern!r} has counted repeats that multiply to over {MAX_REPEATS:,}. Use + or *")
     try:
         return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
     except (regex.error, OverflowError) as error:

@@ -1,8 +1,6 @@
 """The bag-of-words baseline as a judge of its own: learnt once, kept as plain data, and run without scikit-learn."""
 
-import heapq
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 from judgecal.errors import NeedsLabels
@@ -14,8 +12,8 @@ from judgecal.records import Answer, Fields, Item, Verdict
 DECIMALS = 4
 WORDS_NAMED = 5
 
-Term = tuple[str, str, float, list[float]]
-"""A word of an item: its part, itself, its TF-IDF value, and the model's row for it (its IDF, then its weights)."""
+Vector = dict[str, dict[str, float]]
+"""TF-IDF values, by part and word."""
 
 
 def train_words(kind: Kind, fields: Sequence[str], items: Sequence[Item], gold: Sequence[Answer]) -> WordsDefinition:
@@ -33,45 +31,49 @@ def train_words(kind: Kind, fields: Sequence[str], items: Sequence[Item], gold: 
     model = learner.learn(np.arange(len(labelled)), answers)
     rows = np.column_stack([model.idf, model.weights]).round(DECIMALS) + 0.0  # adding 0 turns -0 into 0
     words: dict[str, dict[str, list[float]]] = {}
-    for (part, word), column in sorted((learner.words[column], column) for column in np.flatnonzero(model.idf)):
+    for (part, word), column in sorted(
+        (learner.words[column], column) for column in np.flatnonzero(model.idf).tolist()
+    ):
         words.setdefault(part, {})[word] = rows[column].tolist()
     stored = {"classes": model.classes, "intercepts": (model.intercepts.round(DECIMALS) + 0.0).tolist(), "words": words}
     return WordsDefinition(kind_name=kind.name, answers=kind.answers, fields=tuple(fields), model=stored)
 
 
 def words_verdict(definition: WordsDefinition, fields: Fields) -> Verdict:
-    kind, model = definition.kind, definition.model
-    terms = _terms(definition, fields)
-    margins = [
-        intercept + math.fsum([value * row[place] for _, _, value, row in terms])
-        for place, intercept in enumerate(model["intercepts"], start=1)
+    model, vector = definition.model, _vector(definition, fields)
+    rows = model["words"]  # by part and word: the IDF, then a weight for each margin
+    # For each margin, what each word of the item adds to it.
+    terms = [
+        [value * rows[part][word][place] for part, values in vector.items() for word, value in values.items()]
+        for place in range(1, len(model["intercepts"]) + 1)
     ]
-    answer, score = decide(kind, model["classes"], margins)
-    return Verdict(label=answer, score=score, reasoning=_reasoning(definition, terms, answer))
+    margins = [intercept + math.fsum(added) for intercept, added in zip(model["intercepts"], terms, strict=True)]
+    answer, score = decide(definition.kind, model["classes"], margins)
+    return Verdict(label=answer, score=score, reasoning=_reasoning(definition, vector, terms, answer))
 
 
-def _terms(definition: WordsDefinition, fields: Fields) -> list[Term]:
-    terms: list[Term] = []
+def _vector(definition: WordsDefinition, fields: Fields) -> Vector:
+    vector: Vector = {}
     for part, sign, counts in bags(definition.kind, definition.fields, fields):
         rows = definition.model["words"].get(part, {})
-        known = [(word, (1 + math.log(n)) * row[0], row) for word, n in counts.items() if (row := rows.get(word))]
-        norm = sign * math.hypot(*[value for _, value, _ in known])
-        terms += [(part, word, value / norm, row) for word, value, row in known]
-    return terms
+        known = {word: (1 + math.log(n)) * row[0] for word, n in counts.items() if (row := rows.get(word))}
+        if norm := sign * math.hypot(*known.values()):
+            other = vector.setdefault(part, {})  # a pair's two options fill the same part
+            other |= {word: other.get(word, 0) + value / norm for word, value in known.items()}
+    return vector
 
 
-def _reasoning(definition: WordsDefinition, terms: list[Term], answer: Answer) -> str:
-    classes = definition.model["classes"]
-    if answer not in classes or not terms:
+def _reasoning(definition: WordsDefinition, vector: Vector, terms: list[list[float]], answer: Answer) -> str:
+    if answer not in definition.model["classes"] or not vector:
         return "No word that it has learnt tells the answers apart."
-    pushes: dict[tuple[str, str], float] = defaultdict(float)
-    for place, share in enumerate(pull(definition.kind, classes, answer), start=1):
-        for part, word, value, row in terms:
-            pushes[part, word] += share * value * row[place]
+    words = [(word, part) for part, values in vector.items() for word in values]
+    pushes = [0.0] * len(words)
+    for share, added in zip(pull(definition.kind, definition.model["classes"], answer), terms, strict=True):
+        pushes = [push + share * term for push, term in zip(pushes, added, strict=True)]
+    order = sorted(range(len(words)), key=pushes.__getitem__)
 
     def strongest(sign: int) -> str:
-        found = (heapq.nlargest if sign > 0 else heapq.nsmallest)(WORDS_NAMED, pushes, key=pushes.__getitem__)
-        listed = [named(word, part, definition.fields) for part, word in found if sign * pushes[part, word] > 0]
-        return ", ".join(listed) or "none"
+        places = [place for place in order[::-sign][:WORDS_NAMED] if sign * pushes[place] > 0]
+        return ", ".join(named(*words[place], definition.fields) for place in places) or "none"
 
     return f"Words for {answer}: {strongest(1)}. Against: {strongest(-1)}."

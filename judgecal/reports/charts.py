@@ -22,9 +22,8 @@ COLOURS = {"judge": "#3b7ddd", "baseline": GREY, "people": "#d9822b", "under the
 def agreement_chart(report: Report) -> alt.LayerChart:
     """The kappa of judges, baselines and people, each with its bounds, against the bar."""
     rows = [(name, "judge", judge.kappa) for name, judge in ranked(report).items()]
+    rows += [("people (alpha)", "people", report.humans.alpha)] if report.humans else []
     rows += [(f"{name} baseline", "baseline", baseline.kappa) for name, baseline in report.baselines.items()]
-    if report.humans:
-        rows.append(("people (alpha)", "people", report.humans.alpha))
     return _intervals(rows, report.gate.min_kappa)
 
 
@@ -74,7 +73,12 @@ def _intervals(rows: Sequence[tuple[str, str, Figure | None]], bar: float, *, le
     roles = list(dict.fromkeys(value["role"] for value in values))
     base = alt.Chart({"values": values}).encode(
         x=alt.X("value:Q", title="kappa (0 is chance, 1 is perfect)", scale=_kappa_scale(values)).axis(tickCount=7),
-        y=alt.Y("name:N", title=None, sort=None, axis=alt.Axis(labelLimit=240, ticks=False, labelPadding=8)),
+        y=alt.Y(
+            "name:N",
+            title=None,
+            sort=None,
+            axis=alt.Axis(labelLimit=240, ticks=False, labelPadding=8, labelFlush=False),
+        ),
         color=alt.Color(
             "role:N",
             scale=alt.Scale(domain=roles, range=[COLOURS[role] for role in roles]),
@@ -102,7 +106,7 @@ def _kappa_scale(values: Sequence[dict[str, Any]]) -> alt.Scale:
 def _bar(bar: float, axis: str) -> alt.LayerChart:
     at: dict[str, Any] = {axis: alt.datum(bar)}
     beside: dict[str, Any] = {"y": -8} if axis == "x" else {"x": "width", "align": "right", "dy": -8}
-    base = alt.Chart({"values": [{}]}).encode(**at)
+    base = alt.Chart({"values": [{"bar": bar}]}).encode(**at)
     label = base.mark_text(text=f"the bar, {number(bar)}", color=GREY, fontSize=12, **beside)
     return alt.LayerChart(layer=[base.mark_rule(color=GREY, strokeDash=[5, 4], strokeWidth=1.5), label])
 

@@ -26,7 +26,7 @@ def confusion(report: Report, judge: JudgeReport) -> Section:
     numbered = sum(len(answer) + 1 for answer in answers) > _ROOM_FOR_ANSWERS
     rows = [
         [
-            Cell(f"{gold + 1} {shortened(answer, 14)}" if numbered else answer),
+            Cell(f"{gold + 1} {shortened(answer, 24)}" if numbered else answer),
             *(Cell(f"{n:,}", "strong" if said == gold else "" if n else "muted") for said, n in enumerate(counts)),
             recall._replace(aside="") if len(answers) > _ROOM_FOR_BOUNDS else recall,
         ]

@@ -20,7 +20,13 @@ def report_html(report: Report, *, fragment: bool = False) -> str:
         scope=overview.scope(report),
         agreement=overview.agreement(report),
         agreement_chart=charts.agreement_chart(report) if any(judge.kappa for judge in judges.values()) else None,
-        comparisons=[overview.conduct(report), *overview.slices_compared(report, MANY)] if several else [],
+        comparisons=[
+            overview.conduct(report),
+            overview.probes_compared(report),
+            *overview.slices_compared(report, MANY),
+        ]
+        if several
+        else [],
         baselines=overview.baselines(report, SEVERAL),
         costs=costs,
         cost_chart=charts.cost_chart(report) if costs.rows else None,

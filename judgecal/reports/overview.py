@@ -86,7 +86,7 @@ def _conduct(judge: JudgeReport) -> dict[str, Cell]:
         row["lowest recall"] = Cell(percent(recalls[worst]), aside=f"on {shortened(worst, 12)}")
     row["errors"] = Cell(f"{judge.errors:,}")
     if judge.position_consistency is not None:
-        row["same when swapped"] = Cell(percent(judge.position_consistency))
+        row["same if swapped"] = Cell(percent(judge.position_consistency))
     if judge.prefers_longer:
         row["picks longer"] = Cell(percent(judge.prefers_longer.judge.value))
     if judge.quotes:
@@ -159,7 +159,7 @@ def costs(report: Report) -> Section:
     rows = [
         [
             Cell(name),
-            measured(report.judges[name].kappa, tone=decision(report, report.judges[name]).tone),
+            _kappa(report, report.judges[name]),
             Cell(f"{cost.tokens_in:,.0f} + {cost.tokens_out:,.0f}"),
             Cell(f"{cost.seconds:.2f}"),
             *[Cell(number(None) if cost.price is None else f"{cost.price * 1000:,.3f}")] * priced,
@@ -167,7 +167,8 @@ def costs(report: Report) -> Section:
         for name, cost in timed.items()
     ]
     headers = ["", "kappa", "tokens in + out", "seconds", *["price of 1,000"] * priced]
-    return Section("Cost", rows if len(rows) > 1 else [], headers, "for one item")
+    differ = len(rows) > 1 and any(cost.tokens_in or cost.seconds >= 0.01 for cost in timed.values())
+    return Section("Cost", rows if differ else [], headers, "for one item")
 
 
 def baselines(report: Report, limit: int) -> Section:

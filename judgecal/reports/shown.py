@@ -44,4 +44,6 @@ class ShownReport(Report, kw_only=True):
 
 
 def shown(report: Report, understood: Sequence[str] = ()) -> ShownReport:
-    return ShownReport(**asdict(report) | {"understood": list(understood)})
+    parts = asdict(report)
+    parts["understood"] = list(understood)
+    return ShownReport(**parts)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 from judgecal.calibration.report import Report
@@ -11,6 +13,7 @@ from judgecal.reports import details, overview
 from judgecal.reports.console import bullets, heading, laid_out, plain, say, table
 from judgecal.reports.outline import Cell, Section, listing
 
+NARROW = 80
 FEW, SEVERAL, REASON_LENGTH = 3, 8, 180
 _STYLES = {"": "", "good": "green", "bad": "red", "warn": "yellow", "muted": "dim", "strong": "bold"}
 
@@ -24,7 +27,7 @@ def print_report(report: Report, *, brief: bool = False) -> None:
 
 def report_text(report: Report, *, brief: bool = False) -> str:
     """The same as plain text, 80 columns wide."""
-    text = laid_out(_drawn(report, brief), 80).plain
+    text = laid_out(_drawn(report, brief), NARROW).plain
     return text + (plain(f"\n\nNext: {report.next_step}").plain if report.next_step and not brief else "")
 
 
@@ -66,11 +69,22 @@ def _everything(report: Report) -> Iterator[Section]:
 def _section(section: Section) -> Iterator[RenderableType]:
     yield heading(section.title, section.aside)
     if section.headers:
-        yield Padding.indent(table(section.headers, _aligned(section.rows)), 1)
+        yield Padding.indent(_table(section), 1)
     elif section.rows:
         yield Padding.indent(bullets([(_text(mark), _text(text)) for mark, text in section.rows], gap=2), 2)
     if section.footnote:
         yield Padding.indent(plain(section.footnote, "dim"), 2)
+
+
+def _table(section: Section) -> Table:
+    """Where room is short, headers and names wrap, and figures do not."""
+    rows = _aligned(section.rows)
+    drawn = table(section.headers, rows)
+    widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+    if sum(max(width, cell_len(header)) + 2 for width, header in zip(widths, section.headers, strict=True)) > NARROW:
+        for column, header, width in list(zip(drawn.columns, section.headers, widths, strict=True))[1:]:
+            column.width = max([width, *(min(cell_len(word), 10) for word in header.split())])
+    return drawn
 
 
 def _aligned(rows: Sequence[Sequence[Cell]]) -> list[list[Text]]:

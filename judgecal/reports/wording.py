@@ -20,8 +20,13 @@ def percent(share: float | None, *, signed: bool = False) -> str:
 
 
 def bounds(measured: Figure | None, *, share: bool = False) -> str:
-    write = percent if share else number
-    return "" if measured is None else f"[{write(measured.low)}, {write(measured.high)}]"
+    if measured is None:
+        return ""
+    if not share:
+        return f"[{number(measured.low)}, {number(measured.high)}]"
+    # A bound that is nearly none or all can be rounded outwards, since that claims less.
+    low, high = 0 if 0 < measured.low < 0.005 else measured.low, 1 if measured.high >= 0.995 else measured.high
+    return f"[{percent(low)}, {percent(high)}]"
 
 
 def figure(measured: Figure | None, *, share: bool = False) -> str:

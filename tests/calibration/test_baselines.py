@@ -93,6 +93,14 @@ def test_it_learns_from_the_training_items_too():
     assert fit_baselines(sample)["bag_of_words"].trained_on == 60
 
 
+def test_the_words_shown_give_no_test_label_away():
+    gold = ["pass", "fail"] * 20
+    test = sample_of(BINARY, ["secret", "hidden"] * 20, gold)
+    dev = [(Item(f"dev{n}", {"output": ["done", "sorry"][n % 2]}, f"dev{n}"), answer) for n, answer in enumerate(gold)]
+    found = fit_baselines(replace(test, split="test", training=dev))["bag_of_words"]
+    assert (found.answers, found.words) == (gold, {"pass": ["done"], "fail": ["sorry"]})
+
+
 def test_skips_and_ties_are_answered_but_teach_nothing():
     pairs = [("done", "sorry sorry"), ("sorry sorry", "done")] * 10 + [("done", "sorry sorry")] * 40
     found = fit_baselines(sample_of(PAIRWISE, pairs, ["option_a", "option_b"] * 10 + ["tie", SKIP] * 20))

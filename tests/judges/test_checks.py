@@ -131,6 +131,7 @@ def test_what_cannot_be_checked_is_an_error_even_under_not(check, output, cause)
         ({"contains": 42}, "`check.contains`: Expected"),
         ({"contains": ""}, "`check.contains`"),
         ({"any": [{"regex": "("}]}, "`regex`: '(' is not a regular expression"),
+        ({"regex": "((a{1000}){1000}){1000}"}, "counted repeats"),
         ({"equals": {"field": "gold"}}, "`equals`: 'gold' is not a field"),
         ({"tool_count": {"min": 2, "max": 1}}, "`check.tool_count`: `max` is less than `min`"),
         ({"json_schema": {"type": "obj"}}, "`json_schema`: not a valid schema at $.type"),

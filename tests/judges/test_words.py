@@ -65,10 +65,10 @@ def test_one_class_is_refused():
     ("text", "words"),
     [
         ("Don’t 'quote' get_user 42", ["don't", "quote", "get_user", "42"]),
-        ("Why?\nCafé…", ["why", "café", '"?"', "(line break)"]),
+        ("Why?\nCafé…", ["why", "café", '"?"', "line break"]),
         ("完成了ＯＫ👍", ["完", "成", "了", "完成", "成了", "ok", "👍"]),
         ("नमस्ते दुनिया", ["नमस्ते", "दुनिया"]),
-        (" ", ["(empty)"]),
+        (" ", ["empty text"]),
     ],
 )
 def test_words_are_split_as_approved_judges_expect(text, words):

@@ -58,7 +58,7 @@ def test_a_fragment_cannot_restyle_its_notebook():
 
 def test_charts_plot_the_reports_own_figures(report):
     def plotted(chart):
-        return {row["name"]: row for rows in chart.to_dict()["datasets"].values() for row in rows if row}
+        return {row["name"]: row for rows in chart.to_dict()["datasets"].values() for row in rows if "name" in row}
 
     judge = report.judges["mini"]
     rows = plotted(agreement_chart(report))
