@@ -11,7 +11,7 @@ from judgecal.calibration.sample import Sample
 from judgecal.calibration.scoring import Answers, Scored, score
 from judgecal.records import Figure, Verdict
 from judgecal.stats.agreement import Gain, Table
-from judgecal.stats.bounds import Confidence, estimate
+from judgecal.stats.bounds import Confidence, Statistic, estimate
 from judgecal.stats.ranking import auroc
 
 
@@ -37,9 +37,7 @@ def kappa_gain(
 
 
 def table_figures(scored: Scored, answers: Answers, confidence: Confidence) -> TableFigures:
-    kappa, accuracy, right_picks, *recall = estimate(
-        Table(scored.levels), scored.rows(answers), scored.design, confidence
-    )
+    kappa, accuracy, right_picks, *recall = _estimate(Table(scored.levels), scored, confidence, answers)
     recalls = {str(scored.kind.levels[gold]): recall[gold] for gold in scored.levels.golds}
     # The gold that is made up for skipped items is no second class.
     return TableFigures(kappa if scored.classes > 1 else None, accuracy, right_picks, recalls)
@@ -48,12 +46,16 @@ def table_figures(scored: Scored, answers: Answers, confidence: Confidence) -> T
 def gain(scored: Scored, answers: Answers, rival: Answers, confidence: Confidence) -> Figure | None:
     if scored.classes < 2:
         return None
-    return estimate(Gain(scored.levels), scored.rows(answers, rival), scored.design, confidence)[0]
+    return _estimate(Gain(scored.levels), scored, confidence, answers, rival)[0]
 
 
 def agreement(scored: Scored, answers: Answers, table: TableFigures, confidence: Confidence) -> Agreement:
     pairwise_accuracy = table.right_picks if scored.kind.options else _ranking(scored, answers, confidence)
     return Agreement(n=len(scored), kappa=table.kappa, accuracy=table.accuracy, pairwise_accuracy=pairwise_accuracy)
+
+
+def _estimate(statistic: Statistic, scored: Scored, confidence: Confidence, *answers: Answers) -> list[Figure | None]:
+    return estimate(statistic, scored.rows(*answers), scored.design, confidence, scored.excused)
 
 
 def _ranking(scored: Scored, answers: Answers, confidence: Confidence) -> Figure | None:

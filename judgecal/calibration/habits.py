@@ -32,7 +32,7 @@ def length_order(sample: Sample, scored: Scored) -> Ints | None:
     items = [sample.items[position] for position in scored.positions.tolist()]
     lengths = np.array([[len(as_text(item.fields[option])) for option in options] for item in items])
     lengths = lengths.reshape(-1, len(options))
-    return places(sample.kind, options)[np.column_stack([lengths.argmin(axis=1), lengths.argmax(axis=1)])]
+    return places(sample.kind, options).take(np.column_stack([lengths.argmin(axis=1), lengths.argmax(axis=1)]))
 
 
 def prefers_longer(

@@ -5,9 +5,11 @@ from judgecal.stats.sampling import BLOCK
 FIRST_LOOK = 50
 LOOK_STEP = BLOCK  # so that a look never cuts a block of a stratified queue
 LAST_LOOK = 500
-MAX_JUDGES = 5
 MIN_GROUPS = 10
 ALPHA = 0.01
+# The first judge's looks use up most of the 5% that the gate allows itself, and the other four share what is left.
+ALPHAS = (ALPHA, 0.001, 0.0004, 0.0004, 0.0004)
+MAX_JUDGES = len(ALPHAS)
 
 
 def look_size(labelled_head: int, pool: int) -> int:
@@ -21,4 +23,4 @@ def look_size(labelled_head: int, pool: int) -> int:
 
 def alpha_for(nth_judge: int) -> float:
     """The chance that each bound may miss, for the nth judge tried on one test set, counting from 1."""
-    return ALPHA / nth_judge**2
+    return ALPHAS[min(nth_judge, MAX_JUDGES) - 1]

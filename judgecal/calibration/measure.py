@@ -44,7 +44,7 @@ def measure(
         levels=list(sample.kind.levels),
         n=len(scored),
         groups=scored.design.group_count,
-        left_out={"human_ties": scored.ties, "skipped": scored.excused},
+        left_out={"human_ties": scored.ties, "skipped": bench.skips_excused},
         skips_counted=bench.skips_counted,
         gold_counts={str(sample.kind.levels[gold]): int(gold_counts[gold]) for gold in scored.levels.golds},
         sources=bench.sources(),
@@ -73,6 +73,7 @@ class _Bench:
         self.people = People(sample)
         self.length_order = habits.length_order(sample, self.scored)
         self.skips_counted = int((~self.scored.known).sum())
+        self.skips_excused = int(np.sum(self.scored.excused))
         self.secret = sample.split == "test"  # nothing may show a verdict on a single test item
 
     def judge(self, name: str, verdicts: Sequence[Verdict], probes: Probes | None, exempt: bool) -> JudgeReport:
@@ -124,7 +125,7 @@ class _Bench:
     def skip_notes(self) -> Iterator[str]:
         if self.skips_counted:
             yield (
-                f"{self.skips_counted:,} of the {self.skips_counted + self.scored.excused:,} skipped items count as "
+                f"{self.skips_counted:,} of the {self.skips_counted + self.skips_excused:,} skipped items count as "
                 f"mistakes by the judge: skipped items tend to be the hard ones, so only {EXCUSED_SKIPS:.0%} of the "
                 "items may be left out. Label them to have them count as they are."
             )

@@ -43,8 +43,9 @@ class Scored:
     design: Design
     labelled: int
     """How many items people labelled or skipped, those left out included."""
-    ties: int
-    excused: int
+    ties: int = 0
+    excused: Ints | int = 0
+    """The skipped items that are left out, by stratum."""
 
     @staticmethod
     def counting(kind: Kind, positions: Ints, gold: Ints, design: Design) -> "Scored":
@@ -52,14 +53,16 @@ class Scored:
         tied = gold == (kind.levels.index(kind.undecided) if kind.undecided else len(kind.levels))
         skipped = gold == NO_ANSWER
         excused = skipped & (skipped.cumsum() <= EXCUSED_SKIPS * len(gold))
-        everything = Scored(kind, positions, gold, design, len(gold), int(tied.sum()), int(excused.sum()))
-        return everything.only(~tied & ~excused)
+        kept = Scored(kind, positions, gold, design, len(gold)).only(~tied & ~excused)
+        by_stratum = np.bincount(design.strata[excused], minlength=len(design.sizes))
+        return replace(kept, labelled=len(gold), ties=int(tied.sum()), excused=by_stratum)
 
     def __len__(self) -> int:
         return len(self.gold)
 
     def only(self, chosen: Mask | Ints) -> "Scored":
-        return replace(self, positions=self.positions[chosen], gold=self.gold[chosen], design=self.design.only(chosen))
+        gold = self.gold[chosen]
+        return Scored(self.kind, self.positions[chosen], gold, self.design.only(chosen), len(gold))
 
     @property
     def levels(self) -> Levels:

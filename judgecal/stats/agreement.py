@@ -58,6 +58,9 @@ class Table(Statistic):
     def phantoms(self) -> tuple[Ints, Ints]:
         return np.column_stack(self.levels.mistakes()), np.column_stack([self.levels.golds] * 2)
 
+    def gravity(self, bad: Ints) -> Floats:
+        return self.levels.distance[bad[:, 0], bad[:, 1]]
+
     @property
     def limits(self) -> tuple[Floats, float]:
         return np.array([-1.0] + [0.0] * (2 + len(self.levels))), 1.0
@@ -81,6 +84,9 @@ class Gain(Statistic):
     def phantoms(self) -> tuple[Ints, Ints]:
         gold, wrong = self.levels.mistakes()
         return np.column_stack([gold, wrong, gold]), np.column_stack([gold, gold, wrong])
+
+    def gravity(self, bad: Ints) -> Floats:
+        return self.levels.distance[bad[:, 0], bad[:, 1]]
 
     @property
     def limits(self) -> tuple[float, float]:

@@ -6,6 +6,7 @@ keeps a short, lucky run from looking certain, which is where the ordinary boots
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -14,7 +15,7 @@ import numpy as np
 from judgecal.records import Figure
 from judgecal.stats.design import Design, Floats, Ints
 
-STEP = 1e-7  # of a numerical slope
+ROUNDING = 1e-11
 CELLS_AT_ONCE = 64  # bounds the memory of the draws
 
 
@@ -35,6 +36,10 @@ class Statistic(ABC):
     @abstractmethod
     def phantoms(self) -> tuple[Ints, Ints]:
         """The rows that one more item could be if it went badly, and if it went well."""
+
+    def gravity(self, bad: Ints) -> Floats:
+        """How the bad phantom is spread over its rows: a near miss would be too mild a surprise."""
+        return np.ones(len(bad))
 
     @property
     def limits(self) -> tuple[float | Floats, float]:
@@ -61,48 +66,94 @@ class Confidence:
         return replace(self, tail_draws=10, min_draws=4_000)
 
 
-def estimate(statistic: Statistic, rows: Ints, design: Design, confidence: Confidence) -> list[Figure | None]:
-    """Each of a statistic's figures with its bounds. The first that is defined sets the allowance for groups."""
-    cells, cell_of = _distinct(np.column_stack([rows, design.strata]))
-    features = statistic.features(cells[:, :-1])
-    totals = features @ np.bincount(cell_of, design.weights)
+def estimate(
+    statistic: Statistic, rows: Ints, design: Design, confidence: Confidence, unknown: Ints | int = 0
+) -> list[Figure | None]:
+    """Each of a statistic's figures with its bounds. The first that is defined sets the allowance for groups.
+
+    `unknown` counts, by stratum, items left out because nobody could say how they went. Each is half a phantom more.
+    """
+    cells = _Cells.of(rows, design)
+    features = statistic.features(cells.rows)
     with np.errstate(divide="ignore", invalid="ignore"):
-        values = statistic.figures(totals[:, None])[:, 0]
+        values = statistic.figures(features @ cells.weights[:, None])[:, 0]
         if not len(defined := np.flatnonzero(~np.isnan(values))):
             return [None] * len(values)
-        effect = 1.0
-        if design.group_count < len(design):
-            nudged = statistic.figures(totals[:, None] + STEP * np.eye(len(totals)))
-            slopes = (nudged[defined[0]] - values[defined[0]]) / STEP
-            effect = design.effect((np.nan_to_num(slopes) @ features)[cell_of], confidence.alpha)
-        redrawn = _redrawn(statistic, cells, np.bincount(cell_of), design, effect, confidence)
-        worse, better = map(statistic.figures, redrawn)
+        effect = _group_effect(lambda totals: statistic.figures(totals)[defined[0]], features, cells, confidence.alpha)
+        phantoms = np.full(len(design.sizes), 1 / len(design.sizes)) + unknown / 2 / effect
+        worse, better = map(statistic.figures, _redrawn(statistic, cells, effect, phantoms, confidence))
     least, most = statistic.limits
     lows = _quantile(np.fmax(worse, np.reshape(least, (-1, 1))), confidence.alpha)
     highs = -_quantile(-np.fmin(better, most), confidence.alpha)
     return list(map(_figure, values, lows, highs))
 
 
+@dataclass(frozen=True)
+class _Cells:
+    """The items, gathered into the cells of a table that are not empty."""
+
+    design: Design
+    rows: Ints
+    strata: Ints
+    counts: Ints
+    weights: Floats
+    of_item: Ints
+
+    @staticmethod
+    def of(rows: Ints, design: Design) -> "_Cells":
+        keys = np.column_stack([rows, design.strata])
+        order = np.lexsort(keys.T)  # np.unique by rows takes ten times as long
+        first = np.ones(len(keys), dtype=bool)
+        first[1:] = np.diff(keys[order], axis=0).any(axis=1)
+        cell = np.empty_like(order)
+        cell[order] = first.cumsum() - 1
+        one = order[first]
+        weights = np.bincount(cell, design.weights).astype(float)
+        return _Cells(design, rows[one], design.strata[one], np.bincount(cell), weights, cell)
+
+
+def _group_effect(figure: Callable[[Floats], Floats], features: Floats, cells: _Cells, alpha: float) -> float:
+    """Leave out each group in turn, and each item.
+
+    A linear shortcut would miss how much rests on the one or two groups that hold most of a rare class.
+    """
+    design = cells.design
+    if design.group_count == len(design):
+        return 1.0
+    totals = features @ cells.weights[:, None]
+
+    def shifts(parts: Floats) -> Floats:
+        rest = np.where(np.abs(totals - parts) < ROUNDING, 0, totals - parts)  # a class that is gone leaves nothing
+        return np.asarray(np.nan_to_num(figure(rest)) - figure(totals))
+
+    group = np.unique(design.groups, return_inverse=True)[1]
+    by_group = shifts(np.array([np.bincount(group, feature[cells.of_item] * design.weights) for feature in features]))
+    by_cell = shifts(features * cells.weights / cells.counts)
+    over_groups = (1 - 1 / design.group_count) * float(by_group @ by_group)
+    return design.effect(over_groups, (1 - 1 / len(design)) * float(cells.counts @ by_cell**2), alpha)
+
+
 def _redrawn(
-    statistic: Statistic, cells: Ints, counts: Ints, design: Design, effect: float, confidence: Confidence
+    statistic: Statistic, cells: _Cells, effect: float, phantoms: Floats, confidence: Confidence
 ) -> list[Floats]:
     """Totals x draws with the bad phantom, and with the good."""
-    rng, draws = np.random.default_rng(confidence.seed), confidence.draws
-    strata = len(design.sizes)
-    pooled: list[Floats] = [np.zeros(1), np.zeros(1)]
+    rng, draws, design = np.random.default_rng(confidence.seed), confidence.draws, cells.design
+    stratified = len(design.sizes) > 1
+    pooled = [np.zeros(1), np.zeros(1)]
     for stratum, (size, drawn) in enumerate(zip(design.sizes, design.drawn, strict=True)):
-        here = cells[:, -1] == stratum
-        rows = cells[here, :-1]
-        totals, mass = _gamma_totals(rng, statistic.features(rows), counts[here] / effect, draws)
-        if strata > 1:
-            mass += rng.standard_gamma((drawn - counts[here].sum()) / effect, draws)  # drawn, but not measured here
+        rows, counts = cells.rows[cells.strata == stratum], cells.counts[cells.strata == stratum]
+        totals, mass = _gamma_totals(rng, statistic.features(rows), counts / effect, draws)
+        if stratified:
+            mass += rng.standard_gamma((drawn - counts.sum()) / effect, draws)  # labelled, but not measured here
             weight = rng.standard_gamma(size / effect, draws)
-        for side, phantoms in enumerate(statistic.phantoms()):
-            possible = _possible(phantoms, rows, statistic.verdict_column if strata > 1 else None)
-            shapes = np.full(len(possible), 1 / strata / len(possible))
+        for side, possible in enumerate(statistic.phantoms()):
+            if stratified:
+                possible = _like(possible, rows, statistic.verdict_column)
+            spread = np.ones(len(possible)) if side else statistic.gravity(possible)
+            shapes = phantoms[stratum] * spread / spread.sum()
             extra, extra_mass = _gamma_totals(rng, statistic.features(possible), shapes, draws)
             extra += totals
-            pooled[side] = pooled[side] + extra * (weight / (mass + extra_mass)) if strata > 1 else extra
+            pooled[side] = pooled[side] + extra * (weight / (mass + extra_mass)) if stratified else extra
     return pooled
 
 
@@ -117,22 +168,11 @@ def _gamma_totals(rng: np.random.Generator, features: Floats, shapes: Floats, dr
     return totals, mass
 
 
-def _possible(phantoms: Ints, seen: Ints, column: int | None) -> Ints:
+def _like(phantoms: Ints, seen: Ints, column: int | None) -> Ints:
     if column is None:
         return phantoms
     alike = (phantoms[:, column, None] == seen[:, column]).any(axis=1)
     return phantoms[alike] if alike.any() else phantoms
-
-
-def _distinct(rows: Ints) -> tuple[Ints, Ints]:
-    """The distinct rows in order, and which of them each row is: `np.unique` by rows, ten times as fast."""
-    order = np.lexsort(rows.T)
-    ordered = rows[order]
-    first = np.ones(len(rows), dtype=bool)
-    first[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
-    which = np.empty_like(order)
-    which[order] = first.cumsum() - 1
-    return ordered[first], which
 
 
 def _quantile(draws: Floats, share: float) -> Floats:

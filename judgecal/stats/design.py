@@ -12,7 +12,7 @@ Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-NO_INFLUENCE = 1e-4  # well above the error of a numerical slope
+NO_VARIANCE = 1e-16  # all that rounding can leave
 
 
 @dataclass(frozen=True)
@@ -50,25 +50,17 @@ class Design:
     def group_count(self) -> int:
         return int(np.count_nonzero(np.bincount(self.groups)))
 
-    def effect(self, influence: Floats, alpha: float) -> float:
-        """How many of these items tell as much as one independent item, given each one's pull on a statistic.
+    def effect(self, over_groups: float, over_items: float, alpha: float) -> float:
+        """How many of these items tell as much as one independent item, from a statistic's two jackknife variances.
 
-        It is the jackknife's variance over groups against the variance over items, times an allowance for having
-        estimated that from few groups.
+        It is their ratio, times an allowance for having estimated that from few groups. Where the items show no
+        variance to compare, a whole group is taken to tell as much as one item.
         """
         n, members = len(self), np.bincount(self.groups)
         typical = float(members @ members) / n
-        pull = self._centred(influence * self.weights)
-        if self.group_count == 1 or np.abs(pull / self.weights).max() < NO_INFLUENCE:
-            ratio = typical
-        else:
-            jackknifed = np.bincount(self.groups, pull) / (1 - members / n)
-            ratio = (1 - 1 / self.group_count) * (jackknifed @ jackknifed) / (n / (n - 1) * (pull @ pull))
+        ratio = over_groups / over_items if over_items > NO_VARIANCE and self.group_count > 1 else typical
         widening = stdtrit(max(1, n / typical - 1), 1 - alpha) / stdtrit(max(1, n - 1), 1 - alpha)
         return float(max(1, ratio) * widening**2)
-
-    def _centred(self, values: Floats) -> Floats:
-        return values - np.bincount(self.strata, values)[self.strata] / np.bincount(self.strata)[self.strata]
 
 
 def numbered(names: Sequence[str]) -> tuple[Mapping[str, int], Ints]:

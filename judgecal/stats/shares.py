@@ -20,7 +20,7 @@ class Mean(Statistic):
         return np.vstack([rows[:, 0], np.ones(len(rows))])
 
     def figures(self, totals: Floats) -> Floats:
-        return totals[:1] / totals[1]
+        return totals[:1] / totals[1:]
 
     def phantoms(self) -> tuple[Ints, Ints]:
         return np.array([[self.least]]), np.array([[1]])
