@@ -1,29 +1,43 @@
 """One annotator labelling one rubric, blind."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
 from judgecal.errors import BadInput
-from judgecal.labelling.serving import is_swapped, on_screens, shown_fields, upcoming
+from judgecal.labelling.serving import asked_for, is_swapped, on_screens, reserved, shown_fields, upcoming
 from judgecal.labelling.study import Study
 from judgecal.records import SKIP, Answer, Fields, Label, Split
 from judgecal.store.lines import LabelLine, Showing, new_token, now
 
 
-class Card(Struct, frozen=True):
-    """One showing of an item. A pair's sides, and `earlier`, are as this annotator sees them."""
+class Ticket(Struct, frozen=True, kw_only=True):
+    """What a browser keeps of a card and sends back with the answer. It leaves out the id, which could unblind."""
 
-    token: str
-    item: str
-    fields: Fields
-    shown_at: datetime
+    token: Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
+    shown_at: Annotated[datetime, Meta(tz=True)]
     wording: str
     guidance: str
+    content: str
+    revises: str | None = None  # the token of the annotator's own label, when going back to it
+
+
+class Card(Ticket, frozen=True, kw_only=True):
+    """One showing of an item. A pair's sides, and `earlier`, are as this annotator sees them."""
+
+    item: str
+    fields: Fields
     earlier: Answer | None = None  # the annotator's own label, when going back
     earlier_note: str = ""
+
+    @property
+    def ticket(self) -> Ticket:
+        return Ticket(**{key: getattr(self, key) for key in Ticket.__struct_fields__})
 
 
 class Desk:
@@ -34,8 +48,8 @@ class Desk:
         """The item to label now. Until it is answered, a reload or a second tab gets the same one and token."""
         with self.study.changing() as study:
             study.freeze_queue()
-            showing = on_screens(study).get(self.annotator)
-            if showing and self._still_wanted(showing, split):
+            showing, first = on_screens(study).get(self.annotator), list(first)
+            if showing and self._still_wanted(showing, split, first):
                 return self._card(showing)
             item = next(upcoming(study, self.annotator, split, first), None)
             return None if item is None else self.show(item)
@@ -46,6 +60,39 @@ class Desk:
             card = self._card(showing := Showing(new_token(), item, self.annotator, now()))
             study.store.showings.append([showing], sync=False)
             return card
+
+    def along(self, item: str) -> Card | None:
+        """An item that was just read for another rubric, unless it needs no label here or someone else has it."""
+        with self.study.changing() as study:
+            if study.gold.by_people(item) or item in reserved(study, self.annotator):
+                return None
+            study.freeze_queue()
+            showing = on_screens(study).get(self.annotator)
+            return self._card(showing) if showing and showing.item == item else self.show(item)
+
+    def revisit(self, token: str) -> Card:
+        """The item behind one of this annotator's labels, to correct it. Their place in the queue is kept."""
+        with self.study.store.thread_lock:
+            line = self.study.refresh().gold.served.get(token)
+            if line is None or line.annotator != self.annotator:
+                raise BadInput("That label is not one of yours.")
+            return replace(self._card(Showing(new_token(), line.item, self.annotator, now())), revises=token)
+
+    def redeem(self, ticket: Ticket) -> Card:
+        """The card that a ticket stands for. It rests on files alone, so it outlasts a restart of the server."""
+        with self.study.store.thread_lock:
+            showings = reversed(self.study.refresh().store.showings.read())
+            if ticket.revises:
+                card = self.revisit(ticket.revises)
+            elif showing := next(
+                (x for x in showings if (x.token, x.annotator) == (ticket.token, self.annotator)), None
+            ):
+                card = self._card(showing)
+            else:
+                raise BadInput("This item is no longer yours to label. Reload the page.")
+        if card.content != ticket.content:
+            raise BadInput("This item was replaced after it was shown. Reload the page.")
+        return replace(card, **asdict(ticket))
 
     def answer(self, card: Card, answer: Answer, note: str = "") -> bool:
         """Put the label on the disk. Only the first answer to a card counts; later ones return False."""
@@ -59,6 +106,7 @@ class Desk:
                 token=card.token,
                 wording=card.wording,
                 guidance=card.guidance,
+                content=card.content,
                 served=True,
                 swapped=is_swapped(study, self.annotator, card.item),
                 seconds=round((now() - card.shown_at).total_seconds(), 1),
@@ -69,31 +117,60 @@ class Desk:
     def undo(self, token: str) -> Card | None:
         """Take back one of this annotator's labels and show its item again. A second undo of it does nothing."""
         with self.study.changing() as study:
-            line = study.gold.served.get(token)
-            if line is None or line.annotator != self.annotator or line not in study.gold.standing(line.item):
+            if (line := self.kept(token)) is None:
                 return None
             study.save([study.line(Label(line.item, self.annotator, line.answer), undoes=token)])
-            return self.show(line.item)
+            return replace(self.show(line.item), earlier_note=line.note)
 
     def recent(self, most: int = 20) -> list[LabelLine]:
         """This annotator's current labels, the latest first, with answers named the stored way."""
         with self.study.store.thread_lock:
-            gold = self.study.refresh().gold
-            own = (line for line in reversed(gold.served.values()) if line.annotator == self.annotator)
-            return list(islice((line for line in own if line in gold.labels.get(line.item, ())), most))
+            return list(islice(self._own(), most))
 
-    def _still_wanted(self, showing: Showing, split: Split | None) -> bool:
+    def counts(self) -> Counter[Answer]:
+        """This annotator's current answers as they saw them. The team's counts would give away a teammate's."""
+        with self.study.store.thread_lock:
+            return Counter(map(self.as_seen, self._own()))
+
+    def as_seen(self, line: LabelLine) -> Answer:
+        return self.study.rubric.kind.mirror(line.answer) if line.swapped else line.answer
+
+    def kept(self, token: str) -> LabelLine | None:
+        """The label that was given to a card, unless it has been taken back."""
+        with self.study.store.thread_lock:
+            line = self.study.refresh().gold.served.get(token)
+            return (
+                line
+                if line and line.annotator == self.annotator and line in self.study.gold.standing(line.item)
+                else None
+            )
+
+    def _own(self) -> Iterator[LabelLine]:
+        gold = self.study.refresh().gold
+        own = (line for line in reversed(gold.served.values()) if line.annotator == self.annotator)
+        return (line for line in own if line in gold.labels.get(line.item, ()))
+
+    def _still_wanted(self, showing: Showing, split: Split | None, first: Iterable[str]) -> bool:
         pool = self.study.pool
-        return showing.item in pool.lines and split in (None, pool.part(showing.item))
+        if showing.item not in pool.lines or split not in (None, pool.part(showing.item)):
+            return False
+        waiting = [] if split == "test" else asked_for(self.study, self.annotator, first)
+        return not waiting or showing.item in waiting
 
     def _card(self, showing: Showing) -> Card:
         study, item = self.study, showing.item
-        fields = shown_fields(study, self.annotator, item)
         labels = study.gold.labels.get(item, [])
         own = next((label for label in labels if label.annotator == self.annotator and not label.settled), None)
-        earlier = (self._turned(item, own.answer), own.note) if own else (None, "")
         return Card(
-            showing.token, item, fields, showing.at, study.rubric.wording, study.rubric.guidance_version, *earlier
+            token=showing.token,
+            item=item,
+            fields=shown_fields(study, self.annotator, item),
+            shown_at=showing.at,
+            wording=study.rubric.wording,
+            guidance=study.rubric.guidance_version,
+            content=study.pool.lines[item].content,
+            earlier=self._turned(item, own.answer) if own else None,
+            earlier_note=own.note if own else "",
         )
 
     def _turned(self, item: str, answer: Answer) -> Answer:

@@ -40,10 +40,23 @@ def on_sheets(study: Study) -> set[str]:
     return {item for sheet in sheets for item in sheet.items}
 
 
+def reserved(study: Study, annotator: str) -> set[str]:
+    """The items that are out on a sheet, or on a teammate's screen."""
+    return on_sheets(study) | {showing.item for name, showing in on_screens(study).items() if name != annotator}
+
+
+def asked_for(study: Study, annotator: str, items: Iterable[str]) -> list[str]:
+    """Those of `items` that may jump the queue: dev items that still need a label and that nobody else has."""
+    pool = study.pool
+    wanted = [x for x in items if x in pool.lines and pool.part(x) == "dev" and not study.gold.by_people(x)]
+    taken = reserved(study, annotator) if wanted else ()
+    return [item for item in wanted if item not in taken]
+
+
 def upcoming(study: Study, annotator: str, split: Split | None = None, first: Iterable[str] = ()) -> Iterator[str]:
     """The items that this annotator should label, in order. `first` names dev items to put before the rest."""
     gold, pool = study.gold, study.pool
-    taken = on_sheets(study) | {showing.item for name, showing in on_screens(study).items() if name != annotator}
+    taken = reserved(study, annotator)
 
     def unlabelled(items: Iterable[str]) -> Iterator[str]:
         return (item for item in items if not gold.by_people(item) and item not in taken)
@@ -51,7 +64,7 @@ def upcoming(study: Study, annotator: str, split: Split | None = None, first: It
     overdue, recent = _skipped_once(study, annotator)
     dev, test = unlabelled(pool.dev), unlabelled(pool.queue)
     cases = [item for batch in study.history.imports.values() for item in batch.cases]
-    chosen = unlabelled(item for item in chain(cases, first) if item in pool.lines and pool.part(item) == "dev")
+    chosen = iter(asked_for(study, annotator, chain(first, cases)))
     if split == "dev":
         sources = [chosen, dev]
     elif split == "test":
@@ -66,12 +79,17 @@ def upcoming(study: Study, annotator: str, split: Split | None = None, first: It
                 yield item
 
 
+def dev_to_go(study: Study) -> int:
+    """How many more dev labels make enough to tune on, as far as there are dev items to give them."""
+    gold, pool, enough = study.gold, study.pool, study.rubric.labelling.dev_labels
+    labelled = (item for item, answer in gold.answers.items() if answer != SKIP and pool.part(item) == "dev")
+    wanting = enough - len(list(islice(labelled, enough)))
+    return len(list(islice((item for item in pool.dev if not gold.by_people(item)), wanting)))
+
+
 def _mixed(study: Study, dev: Iterator[str], test: Iterator[str]) -> Iterator[str]:
     """Dev items until there are enough to tune on, then mostly the test queue."""
-    enough = study.rubric.labelling.dev_labels
-    labelled = (item for item in study.gold.answers if study.pool.part(item) == "dev")
-    have = len(list(islice((item for item in labelled if study.gold.answers[item] != SKIP), enough)))
-    yield from islice(dev, enough - have)
+    yield from islice(dev, dev_to_go(study))
     for turn in count(len(study.gold.answers) + 1):
         usual, other = (test, dev) if turn % DEV_ONE_IN else (dev, test)
         if (item := next(usual, None) or next(other, None)) is None:

@@ -7,7 +7,9 @@ from judgecal.workspace.labelling import Labelling
 from judgecal.workspace.queues import Queues
 from judgecal.workspace.sampling import Sampling
 from judgecal.workspace.sheets import Sheets
+from judgecal.workspace.team import Teams
+from judgecal.workspace.workbench import Workbench
 
 
-class Workspace(Sheets, Labelling, Queues, Calibrating, Aligning, Checking, Sampling):
+class Workspace(Sheets, Labelling, Queues, Calibrating, Aligning, Checking, Sampling, Teams, Workbench):
     """A folder with rubrics/ and labels/. What the commands and the app do, they do through this."""

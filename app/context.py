@@ -1,0 +1,61 @@
+"""What one server keeps, and what one page is drawn from."""
+
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+import streamlit as st
+
+from app.jobs import Jobs
+from judgecal.calibration.report import Report
+from judgecal.labelling.invites import Invite, Invites
+from judgecal.labelling.study import Study
+from judgecal.workspace import Workspace
+from judgecal.workspace.candidates import judge_names
+from judgecal.workspace.status import Status
+
+INVITED = "/for/"
+
+
+@dataclass
+class Site:
+    workspace: Workspace
+    rubric: str | None  # as the command line gave them
+    annotator: str | None
+    invites: Invites | None  # when shared
+    address: str
+    jobs: Jobs = field(default_factory=Jobs)
+    reports: dict[str, tuple[str, Report]] = field(default_factory=dict)
+    """Each rubric's last calibration, after a digest of what it rests on."""
+    asked: dict[str, list[str]] = field(default_factory=dict)
+    """For each rubric, the dev items that its owner wants to label first."""
+
+    def link(self, invite: Invite) -> str:
+        return f"{self.address}{INVITED}{invite.token}"
+
+
+@dataclass
+class Visit:
+    site: Site
+    rubric: str  # empty in a workspace with none
+    annotator: str  # empty until they say
+    pages: dict[str, st.Page]
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.site.workspace
+
+    @property
+    def study(self) -> Study:
+        return self.workspace.study(self.rubric)
+
+    def status(self, rubric: str | None = None) -> Status:
+        with self.workspace.study(rubric or self.rubric).store.thread_lock:
+            return self.workspace.status_of(rubric or self.rubric)
+
+    def judges(self) -> list[str]:
+        with self.study.store.thread_lock:
+            return judge_names(self.study)
+
+    def go(self, page: str, rubric: str | None = None) -> NoReturn:
+        st.session_state["go to rubric"] = rubric or self.rubric
+        st.switch_page(self.pages[page])

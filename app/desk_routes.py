@@ -1,0 +1,122 @@
+"""The labelling desk's requests. A key press is one small POST, and not a rerun of a Streamlit page.
+
+The server keeps nothing between requests, so a reload, a second tab or a restart cannot misplace an answer.
+"""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from markupsafe import Markup
+from msgspec import Meta, Struct
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from app import desk_view
+from app.context import INVITED, Site
+from app.markup import answer_name, static, templates
+from judgecal.errors import BadInput, JudgecalError
+from judgecal.labelling.desk import Card, Desk, Ticket
+from judgecal.labelling.invites import Invite
+from judgecal.labelling.sitting import Sitting
+from judgecal.records import Answer
+
+OWN_DESK = "/desk"
+MAX_BYTES = 2**20
+MAX_NOTE = 10_000
+UNCACHED = {"Cache-Control": "no-store"}
+
+
+class Press(Struct, forbid_unknown_fields=True):
+    action: Literal["open", "next", "answer", "undo", "revisit", "redraw"]
+    rubrics: Annotated[list[str], Meta(min_length=1)]  # the one whose queue is served, then those answered along
+    annotator: str
+    about: str = ""  # the rubric of the ticket or the label
+    ticket: Ticket | None = None
+    label: str = ""
+    answer: Answer = ""
+    note: Annotated[str, Meta(max_length=MAX_NOTE)] = ""
+    first: list[str] = []
+    rendered: bool = False
+
+
+def routes(site: Site) -> list[Route]:
+    def invite_of(request: Request) -> Invite:
+        if site.invites is None or (invite := site.invites.find(request.path_params["token"])) is None:
+            raise BadInput("This link does not work. Ask for a new one.")
+        return invite
+
+    async def page(request: Request) -> Response:
+        try:
+            invite = invite_of(request)
+        except BadInput as error:
+            return Response(str(error), 404, media_type="text/plain")
+        options = {"url": request.url.path, "annotator": invite.annotator, "choices": invite.rubrics}
+        html = templates().get_template("invited.html").render(options=options, static=lambda x: Markup(static(x)))
+        return HTMLResponse(html, headers=UNCACHED)
+
+    async def pressed(request: Request) -> Response:
+        try:
+            invite = invite_of(request) if request.path_params else None
+            if int(request.headers.get("content-length", MAX_BYTES)) >= MAX_BYTES:
+                raise BadInput("The request is too large.")
+            press = msgspec.json.decode(await request.body(), type=Press)
+            status, reply = 200, await run_in_threadpool(_reply, site, press, invite)
+        except (JudgecalError, msgspec.DecodeError, UnicodeDecodeError) as error:
+            status, reply = 400, {"error": str(error)}
+        except OSError as error:
+            status, reply = 500, {"error": f"The workspace cannot be written to: {error.strerror or error}."}
+        return Response(msgspec.json.encode(reply), status, UNCACHED, "application/json")
+
+    return [
+        Route(OWN_DESK, pressed, methods=["POST"]),
+        Route(INVITED + "{token}", pressed, methods=["POST"]),
+        Route(INVITED + "{token}", page),
+    ]
+
+
+def _reply(site: Site, press: Press, invite: Invite | None) -> dict[str, Any]:
+    """Do what was pressed, and say all that the desk should now show."""
+    workspace, first = site.workspace, [] if invite else press.first
+    allowed = [name for name in workspace.names() if invite is None or name in invite.rubrics]
+    names = [name for name in dict.fromkeys(press.rubrics) if name in allowed]
+    if press.rubrics[0] not in allowed or (press.about and press.about not in allowed):
+        raise BadInput("That rubric is not there for you to label.")
+    annotator = invite.annotator if invite else press.annotator
+    sitting = Sitting([workspace.desk(name, annotator) for name in names])
+    desk = workspace.desk(press.about, annotator) if press.about else sitting.main
+    card, outcome = _act(desk, press)
+    shown = (desk, card) if card else sitting.next(first)
+    reply = {"outcome": outcome, **desk_view.screen(sitting, shown, first, rendered=press.rendered)}
+    if press.action == "open":
+        reply["sharing"] = [name for name in workspace.sharing_items(names[0]) if name in allowed]
+    return reply
+
+
+def _act(desk: Desk, press: Press) -> tuple[Card | None, tuple[str, str] | None]:
+    """The card to show, if not the next one, and what became of the press, after its tone."""
+    match press:
+        case Press(action="answer", ticket=Ticket() as ticket):
+            return None, _answer(desk, desk.redeem(ticket), press)
+        case Press(action="redraw", ticket=Ticket() as ticket):
+            return desk.redeem(ticket), None
+        case Press(action="revisit"):
+            return desk.revisit(press.label), None
+        case Press(action="undo"):
+            card = desk.undo(press.label)
+            return card, ("muted", "Taken back. Answer it again.") if card else ("warn", "That was already taken back.")
+    return None, None
+
+
+def _answer(desk: Desk, card: Card, press: Press) -> tuple[str, str]:
+    kind = desk.study.rubric.kind
+    desk.answer(card, press.answer, press.note)
+    if (kept := desk.kept(card.token)) is None:
+        return "warn", "Not saved: that item was answered and taken back in another tab."
+    name = answer_name(kind, desk.as_seen(kept))
+    if (desk.as_seen(kept), kept.note) != (press.answer, press.note.strip()):
+        return "warn", f"Not saved: you had already answered that item, with {name}. Press ← to change it."
+    if card.wording != desk.study.rubric.wording:
+        return "warn", "Saved, but the question has just been reworded. Read it again."
+    return "good", f"Saved: {name}"

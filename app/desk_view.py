@@ -1,0 +1,82 @@
+"""What the labelling desk shows. It is blind: no id, metadata, split, verdict or other person's label."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from app.markup import answer_name, item_html
+from judgecal.labelling.desk import Card, Desk
+from judgecal.labelling.serving import asked_for, dev_to_go, shown_fields
+from judgecal.labelling.sitting import Sitting
+from judgecal.labelling.study import Study
+from judgecal.records import SKIP
+from judgecal.reports.wording import shortened
+from judgecal.traces import as_text, steps
+from judgecal.workspace.status import tally
+
+KEYS = "1234567890-"
+RECENT = 30
+TIME_TO_TUNE_UNTIL = 15  # test labels
+
+
+def screen(
+    sitting: Sitting, shown: tuple[Desk, Card] | None, first: Sequence[str], *, rendered: bool
+) -> dict[str, Any]:
+    recent = [
+        {
+            "rubric": desk.study.name,
+            "label": line.token,
+            "answer": answer_name(desk.study.rubric.kind, desk.as_seen(line)),
+            "opening": _opening(desk.study, desk.annotator, line.item, line.content),
+        }
+        for desk, line in sitting.recent(RECENT)
+    ]
+    card = _card(*shown, rendered=rendered) if shown else None
+    return {"card": card, "recent": recent, "progress": _progress(sitting.main, first)}
+
+
+def _card(desk: Desk, card: Card, *, rendered: bool) -> dict[str, Any]:
+    rubric = desk.study.rubric
+    answers = [
+        {
+            "key": str(answer) if isinstance(answer, int) else key,
+            "value": answer,
+            "name": answer_name(rubric.kind, answer),
+            "meaning": meaning,
+        }
+        for key, (answer, meaning) in zip(KEYS, rubric.meanings.items(), strict=False)
+    ]
+    return {
+        "rubric": desk.study.name,
+        "ticket": card.ticket,
+        "question": rubric.question.strip(),
+        "guidance": rubric.guidance.strip(),
+        "html": str(item_html(rubric.kind, card.fields, rendered=rendered)),
+        "answers": answers,
+        "earlier": card.earlier,
+        "note": card.earlier_note,
+    }
+
+
+def _progress(desk: Desk, first: Sequence[str]) -> dict[str, Any]:
+    """Dev and test labels to go are one number, which falls whichever an item was."""
+    study, own = desk.study, desk.counts()
+    with study.store.thread_lock:
+        counts, dev, kind = tally(study), dev_to_go(study), study.rubric.kind
+        wanted = min(study.rubric.labelling.dev_labels, len(study.pool.dev))
+        untouched = study.pool.strata is None and not study.history.looks()
+        return {
+            "own": [(answer_name(kind, x), own[x]) for x in (*kind.answers, SKIP) if x != SKIP or own[x]],
+            "toGo": counts.to_go + dev,
+            "goal": counts.needed + wanted,
+            "asked": len(asked_for(study, desk.annotator, first)),
+            "timeToTune": untouched and bool(wanted) and not dev and counts.counted < TIME_TO_TUNE_UNTIL,
+        }
+
+
+@lru_cache(maxsize=2_000)
+def _opening(study: Study, annotator: str, item: str, content: str) -> str:
+    """A few words to know an item by. `content` keys the cache, since an id can come to name another text."""
+    value = next(iter(shown_fields(study, annotator, item).values()))
+    asked = next((step.text for step in steps(value) or () if step.role == "user"), None)
+    return shortened((asked or as_text(value))[:400], 80)

@@ -1,0 +1,71 @@
+"""What surrounds every page: navigation, the choice of rubric, and the user's name."""
+
+from functools import partial
+
+import streamlit as st
+
+from app import widgets
+from app.context import Site, Visit
+from app.markup import static
+from app.views import approve, items, label, overview, runs, team, workbench
+
+PAGES = {
+    "overview": ("Overview", "dashboard", overview.draw),
+    "items": ("Add items", "upload_file", items.draw),
+    "label": ("Label", "keyboard", label.draw),
+    "team": ("Team", "group", team.draw),
+    "workbench": ("Workbench", "tune", workbench.draw),
+    "approve": ("Approve", "verified", approve.draw),
+    "runs": ("Score runs", "monitoring", runs.draw),
+}
+NEED_NO_RUBRIC = ("overview", "runs")
+
+
+def draw(site: Site) -> None:
+    st.set_page_config("judgecal", static("icon.svg"), "wide", initial_sidebar_state=216)
+    st.html(f"<style>{static('parts.css')}{static('pages.css')}</style>")
+    st.logo(static("logo.svg"), size="large", icon_image=static("icon.svg"))
+    visit = Visit(site, "", "", {})
+    for name, (title, icon, _) in PAGES.items():
+        visit.pages[name] = st.Page(partial(_page, visit, name), title=title, icon=f":material/{icon}:", url_path=name)
+    start = st.Page(partial(_start, visit), title="judgecal", default=True, visibility="hidden")
+    page = st.navigation([start, *visit.pages.values()])
+    with st.sidebar:
+        visit.rubric, visit.annotator = _rubric(site), _annotator(site)
+    # In the address, so that a reload or a bookmark keeps them.
+    if (chosen := {"rubric": visit.rubric, "annotator": visit.annotator}) != st.query_params.to_dict():
+        st.query_params.from_dict(chosen)
+    if news := st.session_state.pop("news", None):
+        st.toast(news, icon=":material/check:")
+    page.run()
+
+
+def _start(visit: Visit) -> None:
+    named = visit.site.rubric and visit.site.annotator
+    visit.go("label" if named else "overview")
+
+
+def _page(visit: Visit, name: str) -> None:
+    if not visit.rubric and name not in NEED_NO_RUBRIC:
+        widgets.title(PAGES[name][0])
+        widgets.first_step(visit, "There is no rubric yet. Start with the question that you want answered.", "overview")
+        return
+    with widgets.problems():
+        PAGES[name][2](visit)
+
+
+def _rubric(site: Site) -> str:
+    names, state = site.workspace.names(), st.session_state
+    wanted = state.pop("go to rubric", None) or state.get("rubric") or st.query_params.get("rubric") or site.rubric
+    if not names:
+        return ""
+    state["rubric"] = wanted if wanted in names else names[0]
+    return st.selectbox("Rubric", names, key="rubric")
+
+
+def _annotator(site: Site) -> str:
+    state = st.session_state
+    if named := state.pop("named", None):
+        state["annotator"] = named
+    state.setdefault("annotator", st.query_params.get("annotator") or site.annotator or "")
+    return " ".join(st.text_input("Your name", key="annotator", help="Your labels are saved under it.").split())

@@ -1,0 +1,265 @@
+// The labelling desk. Each answer goes out with the ticket of the item on the screen, and the screen changes only
+// when the server says that the answer is on its disk.
+
+const READING_MS = 400; // nobody has read an item sooner, so such a press was meant for the one before
+const BURST_MS = 100; // presses closer than this are one accident
+const TYPING_MS = 700; // after a key that means nothing here, the next is probably part of a word
+const PATIENCE_MS = 20_000;
+const COMMANDS = { s: "skip", u: "undo", n: "note", m: "render", ArrowLeft: "back", ArrowRight: "forward", Escape: "resume" };
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children); // as text, never as HTML
+  return made;
+}
+
+function button(className, action, ...children) {
+  const made = element("button", className, ...children);
+  made.onclick = (event) => event.detail < 2 && action();
+  return made;
+}
+
+class Desk {
+  constructor(root, options, openPage) {
+    Object.assign(this, { root, options, openPage, typed: "", drawnAt: 0, pressedAt: 0, strayAt: 0, sharing: [], recent: [] });
+    this.parts = Object.fromEntries([...root.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
+    this.listening = new AbortController();
+    document.addEventListener("keydown", (event) => this.pressed(event), { signal: this.listening.signal });
+    for (const tool of root.querySelectorAll("[data-do]")) tool.onclick = (event) => event.detail < 2 && this[tool.dataset.do]();
+    this.parts.note.oninput = () => sessionStorage.setItem("note", JSON.stringify([this.card?.ticket.token, this.parts.note.value]));
+    this.parts.who.textContent = options.annotator;
+    this.rendered = localStorage.getItem("rendered") === "true";
+    const kept = sessionStorage.getItem("rubric");
+    this.open(options.choices.includes(kept) ? kept : options.choices[0]);
+  }
+
+  open(rubric) {
+    if (this.busy) return;
+    sessionStorage.setItem("rubric", rubric);
+    this.rubrics = [rubric, ...JSON.parse(sessionStorage.getItem(`along ${rubric}`) ?? "[]")];
+    this.send({ action: "open" });
+  }
+
+  pressed(event) {
+    const { key, target } = event;
+    if (target === this.parts.note && !event.isComposing && (key === "Escape" || (key === "Enter" && !event.shiftKey))) {
+      event.preventDefault();
+      return this.parts.item.focus();
+    }
+    const elsewhere = target.closest?.("input, textarea, select, [role=dialog], [role=menu], [role=listbox]");
+    if (elsewhere || !this.root.isConnected || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.repeat) return target.closest?.("button") && event.preventDefault();
+    const command = COMMANDS[key.length === 1 ? key.toLowerCase() : key];
+    const isAnswer = /^[\d-]$/.test(key) || (key === "Enter" && this.typed);
+    if (key.length === 1 && key !== " " && (!(command || isAnswer) || (key !== "n" && this.within(this.strayAt, TYPING_MS)))) {
+      this.strayAt = Date.now();
+      return this.say("muted", "To write a note, press N first.");
+    }
+    if (!command && !isAnswer) return;
+    event.preventDefault();
+    if (command) this[command]();
+    else if (this.card) this.type(key);
+  }
+
+  // On a scale with both 1 and 10, "1" waits for a 0 or for Enter.
+  type(key) {
+    const { answers } = this.card;
+    const starting = (typed) => answers.filter((answer) => answer.key.startsWith(typed));
+    const typed = key === "Enter" ? this.typed : starting(this.typed + key).length ? this.typed + key : key;
+    const exact = answers.find((answer) => answer.key === typed);
+    const continues = this.typed && typed !== key;
+    this.typed = "";
+    if (exact && (key === "Enter" || starting(typed).length === 1)) return (continues || this.isMeant()) && this.save(exact.value);
+    if (!starting(typed).length || !this.isMeant()) return;
+    this.typed = typed;
+    this.say("muted", exact ? `Press Enter for ${typed}, or type the next digit.` : `${typed}…`);
+  }
+
+  within(moment, ms) {
+    return Math.abs(Date.now() - moment) < ms;
+  }
+
+  isMeant() {
+    const hasty = this.busy || this.within(this.drawnAt, READING_MS) || this.within(this.pressedAt, BURST_MS);
+    this.pressedAt = Date.now();
+    if (hasty) this.parts.answers.animate({ opacity: [0.45, 1] }, 200);
+    return !hasty;
+  }
+
+  answer(value) {
+    if (this.card && this.isMeant()) this.save(value);
+  }
+
+  save(answer) {
+    const { rubric, ticket } = this.card;
+    this.send({ action: "answer", about: rubric, ticket, answer, note: this.parts.note.value.toWellFormed() });
+  }
+
+  skip() {
+    this.answer("skip");
+  }
+
+  undo() {
+    const last = this.recent[Math.max(this.place(), 0)];
+    if (last && this.isMeant()) this.send({ action: "undo", about: last.rubric, label: last.label });
+  }
+
+  note() {
+    this.parts.note.focus();
+  }
+
+  render() {
+    if (this.busy || !this.card) return;
+    localStorage.setItem("rendered", (this.rendered = !this.rendered));
+    this.send({ action: "redraw", about: this.card.rubric, ticket: this.card.ticket });
+  }
+
+  place() {
+    return this.recent.findIndex((entry) => entry.label === this.card?.ticket.revises);
+  }
+
+  revisit(entry) {
+    if (entry) this.send({ action: "revisit", about: entry.rubric, label: entry.label });
+  }
+
+  back() {
+    this.revisit(this.recent[this.place() + 1]);
+  }
+
+  forward() {
+    if (this.place() > 0) this.revisit(this.recent[this.place() - 1]);
+    else this.resume();
+  }
+
+  resume() {
+    this.typed = "";
+    if (!this.card || this.card.ticket.revises) this.send({ action: "next" });
+  }
+
+  toggle(rubric) {
+    if (this.busy) return;
+    const [main, ...along] = this.rubrics;
+    this.rubrics = [main, ...(along.includes(rubric) ? along.filter((name) => name !== rubric) : [...along, rubric])];
+    sessionStorage.setItem(`along ${main}`, JSON.stringify(this.rubrics.slice(1)));
+    this.send({ action: "next" });
+  }
+
+  async send(press) {
+    if (this.busy) return;
+    this.root.ariaBusy = this.busy = true;
+    const { url, annotator, first = [] } = this.options;
+    const body = JSON.stringify({ ...press, rubrics: this.rubrics, annotator, first, rendered: this.rendered });
+    let reply;
+    try {
+      const response = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(PATIENCE_MS) });
+      const isJson = response.headers.get("content-type") === "application/json";
+      reply = isJson ? await response.json() : { error: await response.text() };
+    } catch {
+      reply = { error: "The app is not answering. Is it still running?" };
+    }
+    this.root.ariaBusy = this.busy = false;
+    this.parts.error.hidden = !("error" in reply);
+    if (!("error" in reply)) return this.draw(reply);
+    this.parts.error.textContent = press.action === "answer" ? `Not saved. ${reply.error} Answer again to retry.` : reply.error;
+    this.say("", "");
+  }
+
+  say(tone, text) {
+    this.parts.outcome.replaceChildren(element("span", tone, text));
+  }
+
+  draw({ card, recent, progress, outcome, sharing }) {
+    const previous = this.card;
+    Object.assign(this, { card, recent, sharing: sharing ?? this.sharing, typed: "" });
+    this.root.dataset.token = card?.ticket.token ?? "";
+    this.root.classList.toggle("empty", !card);
+    this.parts.finished.hidden = Boolean(card);
+    this.parts.back.hidden = !card?.ticket.revises;
+    this.parts.guide.hidden = !card?.guidance;
+    this.parts.render.ariaPressed = this.rendered;
+    if (card) this.drawCard(card, previous);
+    this.drawRubrics();
+    this.drawProgress(progress);
+    this.drawRecent();
+    this.say(...(outcome ?? ["", ""]));
+  }
+
+  drawCard(card, previous) {
+    const { question, guidance, item, note, answers } = this.parts;
+    question.textContent = card.question;
+    guidance.replaceChildren(...card.guidance.split(/(?<=[.!?])\n+/).map((line) => element("p", "verbatim", line)));
+    if (card.html !== previous?.html) {
+      item.innerHTML = card.html; // escaped by the server
+      item.scrollTop = 0;
+    }
+    if (card.ticket.token !== previous?.ticket.token) {
+      const [token, draft] = JSON.parse(sessionStorage.getItem("note") ?? "[]");
+      note.value = token === card.ticket.token ? draft : card.note;
+      (card.html === previous?.html ? question : item).animate({ opacity: [0.35, 1] }, 160);
+      this.drawnAt = Date.now();
+    }
+    answers.classList.toggle("many", card.answers.length > 3);
+    answers.replaceChildren(
+      ...card.answers.map(({ key, value, name, meaning }) => {
+        const title = element("b", "", element("kbd", "", key), name === key ? "" : name);
+        const made = button("answer", () => this.answer(value), title, element("span", "", meaning === name ? "" : meaning));
+        return Object.assign(made, { title: meaning, ariaPressed: value === card.earlier });
+      }),
+    );
+    item.focus({ preventScroll: true }); // so that Space and the arrows scroll it
+  }
+
+  drawRubrics() {
+    const chip = (name, action, on) => {
+      const made = button(name === this.card?.rubric ? "chip asking" : "chip", action, name);
+      return Object.assign(made, { ariaPressed: on });
+    };
+    const [main] = this.rubrics;
+    const others = this.options.choices.filter((name) => name !== main && !this.sharing.includes(name));
+    const group = (caption, chips) => (chips.length ? [element("span", "", caption), ...chips] : []);
+    this.parts.rubrics.replaceChildren(
+      chip(main, () => {}, true),
+      ...group("also answer for", this.sharing.map((name) => chip(name, () => this.toggle(name), this.rubrics.includes(name)))),
+      ...group("or switch to", others.map((name) => chip(name, () => this.open(name), false))),
+    );
+  }
+
+  drawProgress({ own, toGo, goal, asked, timeToTune }) {
+    const { meter, offer, offerText, offerButton } = this.parts;
+    meter.style.width = `${100 * (1 - toGo / goal)}%`;
+    const forecast = toGo ? `About ${toGo} more for the gate.` : "Likely enough for the gate.";
+    this.parts.toGo.textContent = asked ? `First come the items that you asked for: ${asked} to go.` : forecast;
+    const most = Math.max(1, ...own.map(([, count]) => count));
+    this.parts.own.replaceChildren(
+      ...own.flatMap(([name, count]) => {
+        const bar = element("i", "");
+        bar.style.width = `${(100 * count) / most}%`;
+        return [element("span", "", name), element("div", "meter", bar), element("b", "", count)];
+      }),
+    );
+    const [text, caption, page] = timeToTune
+      ? ["There are enough labels to try a judge. It can then order the queue so that you need fewer.", "Open the workbench", "workbench"]
+      : ["A judge can be put to the gate now.", "Open the gate", "approve"];
+    offer.hidden = !this.openPage || !(timeToTune || !toGo);
+    offerText.textContent = text;
+    offerButton.textContent = caption;
+    offerButton.onclick = () => this.openPage(page);
+  }
+
+  drawRecent() {
+    const rows = this.recent.map((entry, place) => {
+      const answer = this.rubrics.length > 1 ? `${entry.rubric}: ${entry.answer}` : entry.answer;
+      const row = button("", () => this.revisit(entry), element("b", "", answer), element("bdi", "", entry.opening));
+      return Object.assign(row, { ariaPressed: place === this.place() });
+    });
+    this.parts.recent.replaceChildren(...(rows.length ? rows : [element("p", "muted", "Answer with the number keys.")]));
+  }
+}
+
+// Streamlit calls this when it mounts the component, and again whenever it reruns the page.
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".desk");
+  root.desk?.listening.abort();
+  const desk = (root.desk = new Desk(root, data, (page) => setTriggerValue("page", page)));
+  return () => desk.listening.abort();
+}

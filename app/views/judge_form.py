@@ -1,0 +1,148 @@
+"""Adding and editing a judge, beside the exact prompt that it sends."""
+
+import io
+import json
+import os
+import re
+from typing import Any
+
+import msgspec
+import streamlit as st
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from app import widgets
+from app.context import Visit
+from app.widgets import literal, show
+from judgecal.errors import BadInput
+from judgecal.judges.calls.address import OPENAI_KEY
+from judgecal.rubric import JudgeConfig
+
+TYPES = {"model": "A model", "check": "A code check", "baseline": "A bag of words"}
+LOCAL_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_IN_THE_FORM = ("model", "instructions", "base_url", "api_key_env", "examples")
+
+
+def draw(visit: Visit, *, preview: bool) -> None:
+    judges, key = visit.study.rubric.judges, f"editing {visit.rubric}"
+    if saved := st.session_state.pop("saved judge", None):
+        st.session_state[key] = saved
+    left, right = st.columns(2, gap="large")
+    with left, widgets.problems():
+        name = st.selectbox("Judge to edit", [*judges, ""], format_func=lambda x: x or "+ Add a judge", key=key)
+        _edit(visit, name, judges.get(name))
+    if (config := judges.get(name)) and config.model:
+        with right, widgets.problems():
+            _ask_for_key(config)
+            if preview:
+                _prompt(visit, name)
+
+
+def _edit(visit: Visit, name: str, config: JudgeConfig | None) -> None:
+    keys: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(config)) or {}
+    sort = next((sort for sort in TYPES if sort in keys), None)
+    sort = sort or st.radio("It is", list(TYPES), format_func=TYPES.__getitem__, horizontal=True)
+    with st.form(f"judge {visit.rubric} {name} {sort}", border=False):
+        new_name = name or st.text_input("Name of the judge").strip()
+        own, as_yaml, changes = {"model": _model, "check": _check, "baseline": _words}[sort](visit, keys)
+        with st.container(horizontal=True):
+            save = st.form_submit_button("Save the judge", type="primary")
+            remove = bool(name) and st.form_submit_button("Remove it", type="tertiary")
+    if remove:
+        visit.workspace.edit(visit.rubric, {"judges": {name: None}})
+        widgets.done("Removed. Its saved verdicts are kept.")
+    if save:
+        if not name and new_name in visit.judges():
+            raise BadInput(f'There is already a judge called "{new_name}".')
+        written = _from_yaml(as_yaml)
+        visit.workspace.save_judge(
+            visit.rubric, new_name, {"check": written} if sort == "check" else own | written, **changes
+        )
+        st.session_state["saved judge"] = new_name
+        widgets.done("Saved.")
+
+
+Entered = tuple[dict[str, Any], str, dict[str, Any]]
+"""A judge's keys, more of them as YAML, and changes to the rest of the rubric."""
+
+
+def _model(visit: Visit, keys: dict[str, Any]) -> Entered:
+    study = visit.study
+    about = f"Such as gpt-5-mini. {LOCAL_MODEL} runs on this computer and needs no key."
+    own = {"model": st.text_input("Model", keys.get("model", ""), help=literal(about)).strip()}
+    own["instructions"] = st.text_area("Instructions (only the judge sees them)", keys.get("instructions", "")).strip()
+    guidance = st.text_area(
+        "Guidance (people and every judge see it)", study.rubric.guidance.strip(), height=130
+    ).strip()
+    with st.expander("Endpoint, examples and settings", expanded=not keys):
+        own["base_url"] = st.text_input("Address", keys.get("base_url", ""), placeholder="OpenAI's").strip()
+        about = "The name of the variable, not the key. The key is asked for next, and is never written to a file."
+        own["api_key_env"] = st.text_input("Key's variable", keys.get("api_key_env", ""), help=about).strip()
+        shown = list(map(str, keys.get("examples", [])))
+        examples = st.multiselect("Examples", list(dict.fromkeys(shown + study.labelled_dev()[:500])), shown)
+        with st.container(key="yaml settings"):
+            rest = {key: value for key, value in keys.items() if key not in _IN_THE_FORM}
+            more = st.text_area("More, in YAML", _to_yaml(rest), placeholder="settings: {temperature: 0}")
+    changes = {"guidance": guidance} if guidance != study.rubric.guidance.strip() else {}
+    # Text that differs only in outer spacing is left as it was, since any change to a judge voids its approval.
+    kept = {key: keys[key] if keys.get(key, "").strip() == value else value for key, value in own.items() if value}
+    return kept | ({"examples": keys["examples"] if examples == shown else examples} if examples else {}), more, changes
+
+
+def _check(visit: Visit, keys: dict[str, Any]) -> Entered:
+    about = (
+        "Tests include contains, equals, regex, json\\_schema and tool\\_called. Combine them with all, any and not."
+    )
+    with st.container(key="yaml check"):
+        text = st.text_area(
+            "The check, in YAML", _to_yaml(keys.get("check", {})), 160, placeholder="contains: refund", help=about
+        )
+    return {}, text, {}
+
+
+def _words(visit: Visit, keys: dict[str, Any]) -> Entered:
+    show("line", "It learns from the dev labels which words go with each answer, and costs nothing to run.", "muted")
+    return {"baseline": "bag_of_words"}, "", {}
+
+
+def _ask_for_key(config: JudgeConfig) -> None:
+    variable = config.api_key_env or ("" if config.base_url or str(config.model).startswith("local:") else OPENAI_KEY)
+    if not re.fullmatch(r"[A-Za-z_]\w*", variable):
+        return
+    with (
+        st.expander(
+            literal(f"{variable} is {'set' if os.environ.get(variable) else 'not set'}"), not os.environ.get(variable)
+        ),
+        st.form("key", border=False, clear_on_submit=True),
+    ):
+        key = st.text_input("Key", type="password", help="Kept in memory until the app stops.", autocomplete="off")
+        if st.form_submit_button("Use this key") and key.strip().isprintable():
+            os.environ[variable] = key.strip()
+            widgets.done("The key is kept until the app stops.")
+
+
+def _prompt(visit: Visit, name: str) -> None:
+    if not visit.study.pool.dev:
+        return
+    request = visit.workspace.prompt(visit.rubric, name)
+    st.subheader("The exact prompt")
+    show("request", request.pop("messages"))
+    with st.expander("The rest of the request"):
+        show("verbatim", json.dumps(request, indent=2, ensure_ascii=False), code=True)
+
+
+def _to_yaml(keys: dict[str, Any]) -> str:
+    text = io.StringIO()
+    if keys:
+        YAML().dump(keys, text)
+    return text.getvalue()
+
+
+def _from_yaml(text: str) -> dict[str, Any]:
+    try:
+        keys = YAML(typ="safe", pure=True).load(text) or {}
+    except (YAMLError, RecursionError, ValueError) as error:
+        raise BadInput(f"That is not YAML: {error}") from None
+    if not isinstance(keys, dict):
+        raise BadInput("Write the YAML as keys and values, such as `contains: refund`.")
+    return keys

@@ -1,0 +1,73 @@
+"""Spending labelling time well: more dev items, the disputed ones, and a stratified test queue."""
+
+import streamlit as st
+
+from app import widgets
+from app.context import Visit
+from app.widgets import show
+from judgecal.reports.wording import plural
+from judgecal.workspace.queues import STRATIFIED_POOL
+
+
+def draw(visit: Visit) -> None:
+    for column, draw_card in zip(st.columns(3, border=True), (stratify, _more_dev, _disputed), strict=True):
+        with column, widgets.problems():
+            draw_card(visit)
+
+
+def stratify(visit: Visit) -> None:
+    rubric, judges = visit.rubric, visit.judges()
+    with visit.study.store.thread_lock:
+        queue = visit.workspace.queue(rubric)
+    st.subheader("Need fewer test labels")
+    widgets.job_result(visit, "stratify")
+    if queue.strata:
+        show("line", "The test queue is stratified: rare answers come sooner, and every figure is weighted back.")
+    elif not (queue.can_stratify and judges):
+        show("line", "A judge can order the test queue until the gate first looks at it.", "muted")
+    else:
+        about = "Let a judge order the test queue, so that rare answers come sooner. Where failures are rare, this "
+        show("line", about + "saves most of the labelling. Do it before you label the test items.")
+        judge = st.selectbox("Order it by", judges)
+        estimate = visit.workspace.estimate(rubric, [judge], visit.study.pool.queue[:STRATIFIED_POOL])
+        show("line", widgets.cost_of(estimate), "aside")
+        widgets.job_button(
+            visit,
+            "Stratify the queue",
+            "stratify",
+            lambda space, progress: space.stratify(rubric, judge, progress=progress),
+        )
+
+
+def _more_dev(visit: Visit) -> None:
+    st.subheader("More dev items")
+    show(
+        "line", "More dev labels give tighter bounds, and more for Align to learn from. They come first in your queue."
+    )
+    items = visit.workspace.unlabelled_dev(visit.rubric, st.number_input("How many", 1, 1_000, 20, 10))
+    _label_first(visit, items, "dev")
+
+
+def _disputed(visit: Visit) -> None:
+    rubric, judges = visit.rubric, visit.judges()
+    st.subheader("Where judges disagree")
+    show("line", "These items teach the most. They are hard ones, so dev figures will look worse with them.")
+    chosen = st.multiselect("Between", judges, judges)
+    estimate = visit.workspace.estimate(rubric, chosen, visit.workspace.unlabelled_dev(rubric))
+    show("line", widgets.cost_of(estimate) if len(chosen) > 1 else "It takes two judges.", "aside")
+    widgets.job_button(
+        visit,
+        "Find them",
+        "disputes",
+        lambda space, progress: space.disputed(rubric, chosen, progress=progress),
+        primary=False,
+        disabled=len(chosen) < 2,
+    )
+    if (found := widgets.job_result(visit, "disputes")) is not None:
+        _label_first(visit, [item for item in found if not visit.study.gold.by_people(item)], "disputed")
+
+
+def _label_first(visit: Visit, items: list[str], which: str) -> None:
+    if st.button(f"Label {plural(len(items), f'{which} item')}", key=f"label {which}", disabled=not items):
+        visit.site.asked[visit.rubric] = items
+        visit.go("label")

@@ -1,0 +1,104 @@
+"""Each rubric, where it stands and its next step; and making a new one."""
+
+import streamlit as st
+
+from app import widgets
+from app.context import Visit
+from app.views import rubric_form
+from app.widgets import Tile, show
+from judgecal.errors import BadInput
+from judgecal.kinds import KindName
+from judgecal.reports.outline import Cell
+from judgecal.reports.wording import figure, plural
+from judgecal.rubric import Rubric
+from judgecal.store.rubrics import parse_rubric
+from judgecal.workspace.starters import STARTERS, rubric_text
+from judgecal.workspace.status import Status
+
+OWN_QUESTION: dict[KindName, str] = {
+    "binary": "Your own question: yes or no",
+    "pairwise": "Your own question: which of two",
+    "scale": "Your own question: a rating",
+    "choice": "Your own question: one of several names",
+}
+
+
+def draw(visit: Visit) -> None:
+    if not (names := visit.workspace.names()):
+        widgets.title(
+            "Make a judge earn its place",
+            "Ask one question, label some items, and measure a judge against your labels. "
+            "Only a judge that passes can be exported. Start with the question.",
+        )
+        with st.container(border=True, width=760):
+            _new_rubric(visit)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Overview")
+        if st.button("New rubric", icon=":material/add:"):
+            st.dialog("New rubric", width="medium")(_new_rubric)(visit)
+    for name in names:
+        with st.container(border=True), widgets.problems():
+            _card(visit, name)
+
+
+def _card(visit: Visit, name: str) -> None:
+    try:
+        status = visit.status(name)
+    except BadInput as error:
+        show("headline", name, Cell("cannot be read", "bad"), str(error))
+        rubric_form.source(visit, name)
+        return
+    show("headline", name, standing(status), status.question)
+    if status.tally and status.tally.items:
+        show("tiles", _tiles(status, visit.workspace.rubric(name)))
+    for warning in filter(None, [status.approval and status.approval.reason]):
+        show("banner", f"The approval is void: {warning}.", "warn")
+    for advice in status.advice:
+        show("banner", advice)
+    if status.stale:
+        show("banner", f"{plural(status.stale, 'item')} had labels before the question was reworded.", "warn")
+        if st.button("Those labels still hold", key=f"confirm {name}"):
+            widgets.done(f"{plural(visit.workspace.confirm(name), 'item')} got their labels back.")
+    widgets.next_step(visit, status.next_step, "overview", name)
+
+
+def standing(status: Status) -> Cell:
+    state = status.approval.state if status.approval else "none"
+    return {"approved": Cell("✓ approved", "good"), "void": Cell("approval void", "warn")}.get(
+        state, Cell("no approved judge", "muted")
+    )
+
+
+def _tiles(status: Status, rubric: Rubric) -> list[Tile]:
+    counts, approval = status.tally, status.approval
+    assert counts and approval
+    dev_goal = min(rubric.labelling.dev_labels, status.dev_items)
+    answers = ", ".join(f"{count:,} {answer}" for answer, count in counts.by_answer.items() if count)
+    judge = Tile("Judges", str(len(status.judges)), ", ".join(status.judges))
+    if approval.state == "approved":
+        judge = Tile("Judge", str(approval.judge), f"kappa {figure(approval.kappa)}")
+    return [
+        Tile("Items", f"{counts.items:,}", f"Labelled: {answers}" if answers else "None is labelled"),
+        Tile("Dev labels", f"{status.dev_labelled:,}", f"{dev_goal} to tune on", status.dev_labelled / (dev_goal or 1)),
+        Tile(
+            "Test labels",
+            f"{counts.counted:,}",
+            f"about {counts.needed:,} for the gate",
+            counts.counted / counts.needed,
+        ),
+        judge,
+    ]
+
+
+def _new_rubric(visit: Visit) -> None:
+    titles = {name: starter.title for name, starter in STARTERS.items()} | {str(k): v for k, v in OWN_QUESTION.items()}
+    left, right = st.columns([3, 2])
+    start = left.selectbox("Start from", list(titles), format_func=titles.__getitem__)
+    starter, kind = (start, None) if start in STARTERS else (None, next(k for k in OWN_QUESTION if k == start))
+    name = right.text_input("Name", placeholder=starter or "my-question").strip() or starter or "my-question"
+    with widgets.problems(), st.form("new rubric", border=False):
+        changes = rubric_form.wording(parse_rubric(rubric_text(kind, starter), visit.workspace.root))
+        if st.form_submit_button("Make the rubric", type="primary"):
+            visit.workspace.new(name, kind, starter=starter, **changes())
+            visit.go("items", name)

@@ -1,0 +1,79 @@
+"""Editing a rubric: by form, or as the text of its file."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from app import widgets
+from app.context import Visit
+from judgecal.errors import BadInput
+from judgecal.records import Answer
+from judgecal.rubric import Rubric
+
+
+def draw(visit: Visit) -> None:
+    rubric = visit.study.rubric
+    with widgets.problems(), st.form(f"rubric {visit.rubric}", border=False, width=860):
+        changes = wording(rubric)
+        st.caption("A new question, answers or fields set the labels aside until you confirm them on the Overview.")
+        if st.form_submit_button("Save the rubric", type="primary"):
+            visit.workspace.edit(visit.rubric, changes())
+            widgets.done("Saved.")
+    source(visit, visit.rubric)
+
+
+def wording(rubric: Rubric) -> Callable[[], dict[str, Any]]:
+    """Draw the inputs for what people are asked. The result gives the keys of the file that were changed."""
+    question = st.text_input("Question", rubric.question.strip())
+    guidance = st.text_area(
+        "Guidance", rubric.guidance.strip(), height=130, help="People and judges both see it. Settle the hard cases."
+    )
+    listed = [name for name in rubric.fields if name not in rubric.kind.options]
+    about = "The context. Every item also has two options." if rubric.kind.options else "The last is the one judged."
+    fields = st.text_input("Fields", ", ".join(listed), help=f"What people and judges are shown. {about}")
+    labels, passing = "", ""
+    if rubric.labels:
+        lines = "\n".join(f"{answer}: {meaning}" for answer, meaning in rubric.labels.items())
+        labels = st.text_area("Answers, one a line, each with its meaning", lines, height=130)
+        passing = st.text_input("The answers that pass in a suite", ", ".join(map(str, rubric.passing)))
+
+    def changes() -> dict[str, Any]:
+        pairs = {
+            "question": (question.strip(), rubric.question.strip()),
+            "guidance": (guidance.strip(), rubric.guidance.strip()),
+            "fields": (_split(fields), listed),
+            "labels": (_labels(rubric, labels), rubric.labels),
+            "passing": ([_answer(rubric, x) for x in _split(passing)], list(rubric.passing) if rubric.labels else []),
+        }
+        return {key: new for key, (new, old) in pairs.items() if new != old}
+
+    return changes
+
+
+def source(visit: Visit, name: str) -> None:
+    """Everything that the forms leave out, and the way to mend a file that cannot be read."""
+    text = (visit.workspace.root / "rubrics" / f"{name}.yaml").read_text(encoding="utf-8", errors="replace")
+    with st.expander("Edit the file itself"), widgets.problems(), st.form(f"source {name}", border=False):
+        with st.container(key=f"yaml source {name}"):
+            edited = st.text_area("The rubric's file", text, height=420, label_visibility="collapsed")
+        if st.form_submit_button("Save the file"):
+            visit.workspace.rewrite(name, edited)
+            widgets.done("Saved.")
+
+
+def _split(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def _answer(rubric: Rubric, text: str) -> Answer:
+    return int(text) if rubric.kind.ranked and re.fullmatch(r"-?\d+", text) else text
+
+
+def _labels(rubric: Rubric, text: str) -> dict[Answer, str]:
+    lines = [line.partition(":") for line in text.splitlines() if line.strip()]
+    labels = {_answer(rubric, answer.strip()): meaning.strip() or answer.strip() for answer, _, meaning in lines}
+    if len(labels) < len(lines):
+        raise BadInput("An answer is listed twice.")
+    return labels

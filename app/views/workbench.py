@@ -1,0 +1,105 @@
+"""Tuning a judge on the dev labels."""
+
+import streamlit as st
+
+from app import widgets
+from app.context import Visit
+from app.views import aligning, judge_form, more_labels, results, rubric_form
+from app.widgets import show
+from judgecal.calibration.report import Report
+from judgecal.labelling.study import Study
+from judgecal.records import digest
+from judgecal.reports.wording import plural
+from judgecal.store.ledger import Calibrated
+
+TABS = ("Results", "Details", "Judges", "Rubric", "Align", "More labels")
+
+
+def draw(visit: Visit) -> None:
+    top = st.container(horizontal=True, vertical_alignment="center")
+    top.title("Workbench", width="content")
+    widgets.job_progress(visit)
+    report = None
+    with st.container(), widgets.problems():
+        with top:
+            judges = _run_bar(visit)
+        report = _report(visit, judges)
+    tabs = dict(zip(TABS, st.tabs(TABS, key="workbench", on_change="rerun"), strict=True))
+    # The forms are always drawn, so that what was typed survives a look at another tab.
+    with tabs["Judges"], widgets.problems():
+        judge_form.draw(visit, preview=bool(tabs["Judges"].open))
+    with tabs["Rubric"], widgets.problems():
+        rubric_form.draw(visit)
+    for name, draw_tab in {"Align": aligning.draw, "More labels": more_labels.draw}.items():
+        if tabs[name].open:
+            with tabs[name], widgets.problems():
+                draw_tab(visit)
+    for name, draw_report in {"Results": results.draw, "Details": results.details}.items():
+        if tabs[name].open:
+            with tabs[name], widgets.problems():
+                draw_report(visit, report) if report else _nothing_yet(visit)
+
+
+def _run_bar(visit: Visit) -> list[str]:
+    study, rubric = visit.study, visit.rubric
+    names = visit.judges()
+    judges = st.multiselect("Judges to run", names, names, label_visibility="collapsed", placeholder="Judges to run")
+    with st.popover("Options"):
+        by = st.multiselect("Slice by", _metadata(study), placeholder="A column of the items")
+        probes = st.checkbox("Also try to sway each judge, as the gate will (more calls)")
+        refresh = st.checkbox("Ask again, because the model behind the name has changed (every call anew)")
+    basis = _basis(study, judges)
+    widgets.job_button(
+        visit,
+        "Run on dev",
+        "calibrate",
+        lambda space, progress: (
+            basis,
+            space.calibrate(rubric, judges, by=by, probes=probes, refresh=refresh, progress=progress),
+        ),
+        disabled=not (judges and study.labelled_dev()),
+    )
+    return judges
+
+
+def _report(visit: Visit, judges: list[str]) -> Report | None:
+    """The last calibration, brought up to date if that takes no call."""
+    study, site, rubric = visit.study, visit.site, visit.rubric
+    if finished := widgets.job_result(visit, "calibrate"):
+        site.reports[rubric] = finished
+        site.jobs.forget(rubric, "calibrate")
+    rested_on, report = site.reports.get(rubric, (None, None))
+    if not (judges and (labelled := len(study.labelled_dev()))):
+        return report
+    tried = {event.judge for event in study.history.of(Calibrated)}
+    free = [name for name in judges if name in tried and not visit.workspace.estimate(rubric, [name]).calls]
+    loses_none = report is None or set(free) >= set(report.judges) & set(judges)
+    if free and loses_none and (basis := _basis(study, free)) != rested_on and not site.jobs.running(rubric):
+        with st.spinner("Measuring"):
+            report = site.workspace.calibrate(rubric, free)
+        site.reports[rubric] = basis, report
+    estimate = visit.workspace.estimate(rubric, judges)
+    outdated = " The results below are from before the last change." * bool(report and estimate.calls)
+    show("line", f"{plural(labelled, 'labelled dev item')}. {widgets.cost_of(estimate)}{outdated}", "muted")
+    return report
+
+
+def _basis(study: Study, judges: list[str]) -> str:
+    """A digest of all that a calibration rests on."""
+    with study.store.thread_lock:
+        gold = [(item, study.gold.answers[item]) for item in study.labelled_dev()]
+        return digest(study.path.read_bytes(), list(study.history.imports), gold, judges)
+
+
+def _metadata(study: Study) -> list[str]:
+    return list(dict.fromkeys(column for item in study.items(study.pool.dev[:50]) for column in item.metadata))
+
+
+def _nothing_yet(visit: Visit) -> None:
+    study = visit.study
+    if not study.pool.lines:
+        widgets.first_step(visit, "A judge is measured on labelled items, and there are no items yet.", "items")
+    elif not study.labelled_dev():
+        widgets.first_step(visit, "A judge is measured on labelled items, and none is labelled yet.", "label")
+    else:
+        show("banner", "Set up a judge under Judges, then press Run on dev to see it beside your labels.")

@@ -1,0 +1,48 @@
+"""The people who label a rubric. Nothing here holds a verdict."""
+
+from msgspec import Struct
+
+from judgecal.calibration.report import Humans
+from judgecal.errors import BadInput
+from judgecal.labelling.sitting import share_items
+from judgecal.labelling.team import Annotator, Conflict, annotators, conflicts
+from judgecal.workspace.base import Rubrics
+from judgecal.workspace.samples import sample_of
+
+
+class Team(Struct, kw_only=True):
+    annotators: list[Annotator]
+    agreement: Humans | None
+    conflicts: list[Conflict]
+    warnings: list[str]
+
+
+class Teams(Rubrics):
+    def team(self, rubric: str) -> Team:
+        """Each annotator's pace and side bias, how far they agree, and the items that they differ on."""
+        from judgecal.calibration.looks import ALPHA
+        from judgecal.calibration.people import People, unclear_question
+        from judgecal.stats.bounds import Confidence
+
+        study = self.study(rubric)
+        with study.store.thread_lock:
+            gold = study.gold
+            twice = {item: gold.answers[item] for item, labels in gold.labels.items() if len(labels) > 1}
+            sample, people, differing = (
+                sample_of(study, "dev", twice),
+                annotators(study.rubric.kind, gold),
+                conflicts(gold),
+            )
+        agreement = People(sample).agreement(Confidence(ALPHA)) if twice else None
+        warnings = list(unclear_question(agreement, study.rubric.gate.min_kappa))
+        return Team(annotators=people, agreement=agreement, conflicts=differing, warnings=warnings)
+
+    def sharing_items(self, rubric: str) -> list[str]:
+        """The other rubrics that ask about the same items. One that cannot be read is left out."""
+        study, found = self.study(rubric), []
+        for name in self.names():
+            try:
+                found += [name] * (name != rubric and share_items(study, self.study(name)))
+            except BadInput:
+                continue
+        return found

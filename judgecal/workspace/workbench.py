@@ -1,0 +1,150 @@
+"""Reading a judge's work item by item. Only dev items are ever read here."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from judgecal.errors import BadInput, NeedsLabels
+from judgecal.files import write_file
+from judgecal.judges.calls.meter import Estimate
+from judgecal.judges.definition import WordsDefinition
+from judgecal.labelling.study import Study
+from judgecal.records import Answer, Item, Progress, Verdict, unwatched
+from judgecal.rubric import Access
+from judgecal.store.ledger import Calibrated
+from judgecal.store.lines import LabelLine
+from judgecal.store.rubrics import edit_rubric, parse_rubric
+from judgecal.workspace.base import Rubrics
+from judgecal.workspace.calibrating import expose
+from judgecal.workspace.candidates import (
+    Candidate,
+    Recorded,
+    Runnable,
+    candidate,
+    example_groups,
+    recorded_columns,
+    stored_definition,
+)
+from judgecal.workspace.samples import dev_sample
+
+SEARCHED_FOR_DISPUTES = 100
+
+
+class Review(Struct, kw_only=True):
+    """A labelled dev item with one judge's verdict on it, and that of the judge's version before."""
+
+    item: Item
+    gold: Answer
+    verdict: Verdict
+    before: Verdict | None
+    history: list[LabelLine]
+
+    @property
+    def fixed(self) -> bool:
+        return self.before is not None and self.before.label != self.gold == self.verdict.label
+
+    @property
+    def broken(self) -> bool:
+        return self.before is not None and self.before.label == self.gold != self.verdict.label
+
+
+class Workbench(Rubrics):
+    def rewrite(self, rubric: str, text: str) -> None:
+        """Replace a rubric's file, which may be one that cannot be read, with text that can."""
+        if rubric not in self.names():
+            raise BadInput(f'No rubric "{rubric}" in {self.root / "rubrics"}.')
+        parse_rubric(text, path := self.root / "rubrics" / f"{rubric}.yaml")
+        write_file(path, text)
+
+    def save_judge(self, rubric: str, name: str, config: Mapping[str, Any], **changes: Any) -> None:
+        """Add a judge or replace one, along with other `changes` to the file, provided that it can be built."""
+        if not (name := name.strip()):
+            raise BadInput("A judge needs a name.")
+        with self.study(rubric).changing() as study:
+            old = msgspec.to_builtins(study.rubric.judges.get(name)) or {}
+            dropped = {key: None for key, value in old.items() if config.get(key) != value}
+            text = edit_rubric(study.path.read_bytes(), {"judges": {name: dropped}})
+            text = edit_rubric(
+                text, {**changes, "judges": {name: {k: v for k, v in config.items() if old.get(k) != v}}}
+            )
+            if not (parsed := parse_rubric(text, study.path).judges[name]).baseline:
+                Runnable.declared(study, name, parsed)
+            write_file(study.path, text)
+
+    def prompt(self, rubric: str, judge: str) -> dict[str, Any]:
+        """The exact request that a model judge sends for a dev item."""
+        study = self.study(rubric)
+        if not study.pool.dev:
+            raise NeedsLabels("There is no dev item to show the prompt with. Add items first.")
+        found = candidate(study, judge)
+        if not isinstance(found, Runnable):
+            raise BadInput(f'Judge "{judge}" was recorded elsewhere, so it sends no request.')
+        return found.judge.request(study.item((study.labelled_dev() or study.pool.dev)[0]).fields)
+
+    def estimate(self, rubric: str, judges: Sequence[str], items: Sequence[str] | None = None) -> Estimate:
+        """What it would take to run these judges on some items, by default those that `calibrate` runs them on."""
+        study = self.study(rubric)
+        chosen = dev_sample(study, example_groups(study, judges)).items if items is None else study.items(items)
+        configs = {name: config for name in judges if (config := study.rubric.judges.get(name)) and config.model}
+        models = [Runnable.declared(study, name, config) for name, config in configs.items()]
+        each = [model.judge.estimate((item.fields for item in chosen), model.replies) for model in models]
+        costs = [one.cost for one in each if one.calls]
+        counts = {key: sum(getattr(one, key) for one in each) for key in ("calls", "reused", "tokens_in", "tokens_out")}
+        return Estimate(**counts, cost=None if None in costs or not costs else sum(filter(None, costs)))
+
+    def versions(self, rubric: str, judge: str) -> list[Calibrated]:
+        """The latest calibration of each version of a judge, the one that was run last at the end."""
+        latest: dict[str, Calibrated] = {}
+        for event in self.study(rubric).history.of(Calibrated):
+            if event.judge == judge:
+                latest.pop(event.key, None)
+                latest[event.key] = event
+        return list(latest.values())
+
+    def reviews(self, rubric: str, judge: str) -> list[Review]:
+        """The saved verdicts of a judge's last calibrated version. A bag of words has none: it learnt these items."""
+        study = self.study(rubric)
+        versions = [_version(study, judge, event.key) for event in self.versions(rubric, judge)[-2:]]
+        if not versions or (last := versions[-1]) is None:
+            return []
+        earlier = versions[0] if len(versions) > 1 else None
+        expose(study)
+        with study.store.thread_lock:
+            sample = dev_sample(study, example_groups(study, [judge]))
+            histories = [study.gold.standing(item.id) for item in sample.items]
+        return [
+            Review(
+                item=item, gold=gold, verdict=verdict, before=earlier.recall(item) if earlier else None, history=past
+            )
+            for item, gold, past in zip(sample.items, sample.gold, histories, strict=True)
+            if (verdict := last.recall(item))
+        ]
+
+    def unlabelled_dev(self, rubric: str, most: int = SEARCHED_FOR_DISPUTES) -> list[str]:
+        study = self.study(rubric)
+        return list(islice((item for item in study.pool.dev if not study.gold.by_people(item)), most))
+
+    def disputed(self, rubric: str, judges: Sequence[str], *, progress: Progress = unwatched) -> list[str]:
+        """Those of the next unlabelled dev items on which these judges give different answers."""
+        if len(set(judges)) < 2:
+            raise BadInput("It takes two judges to disagree. Add another, such as a bag of words.")
+        study = self.study(rubric)
+        items, entrants = study.items(self.unlabelled_dev(rubric)), [candidate(study, name) for name in judges]
+        expose(study)
+        verdicts = zip(*(judge.verdicts(items, progress) for judge in entrants), strict=True)
+        return [
+            item.id for item, said in zip(items, verdicts, strict=True) if len({x.label for x in said} - {None}) > 1
+        ]
+
+
+def _version(study: Study, name: str, key: str) -> Candidate | None:
+    """A judge as it once was, if it can still be read against this rubric's items."""
+    if not study.store.definition_path(key).exists():
+        return Recorded(study, name) if name in recorded_columns(study) else None
+    definition = stored_definition(study, key)
+    if isinstance(definition, WordsDefinition) or definition.fields != study.rubric.fields:
+        return None
+    return Runnable(study, name, definition, Access(), key) if definition.kind == study.rubric.kind else None
