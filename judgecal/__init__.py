@@ -8,6 +8,7 @@ from judgecal.errors import BadInput, CannotJudge, JudgecalError, NeedsLabels, N
 if TYPE_CHECKING:
     from judgecal.api.audit import audit
     from judgecal.api.load import load
+    from judgecal.api.runs import compare, score
     from judgecal.approved.judge import ApprovedJudge
     from judgecal.records import Verdict
     from judgecal.workspace import Workspace
@@ -22,7 +23,9 @@ __all__ = [
     "Verdict",
     "Workspace",
     "audit",
+    "compare",
     "load",
+    "score",
 ]
 
 # Imported on first use, so that a runner which only loads a judge pays for nothing else.
@@ -31,7 +34,9 @@ _HOMES = {
     "Verdict": "records",
     "Workspace": "workspace",
     "audit": "api.audit",
+    "compare": "api.runs",
     "load": "api.load",
+    "score": "api.runs",
 }
 
 

@@ -8,7 +8,6 @@ import typer
 from judgecal.cli.columns import column_options
 from judgecal.cli.output import AsJson
 from judgecal.cli.reporting import By, ReportFile, show_report
-from judgecal.errors import BadInput
 from judgecal.kinds import KindName
 from judgecal.readers.columns import Columns
 from judgecal.rubric import Gate
@@ -28,10 +27,4 @@ def audit(
     """Check a judge whose verdicts and labels are already in a table. Needs no rubric or key, and approves nothing."""
     from judgecal.api.audit import audit
 
-    if (
-        report
-        and report.exists()
-        and any(Path(str(read)).resolve() == report.resolve() for read in (file, columns.labels))
-    ):
-        raise BadInput(f"--report {report} would overwrite the table. Name a new file, such as report.html.")
     show_report(audit(file, kind=kind, by=by or (), min_kappa=min_kappa, **vars(columns)), report, as_json)

@@ -11,6 +11,7 @@ from judgecal.calibration.sample import Baseline
 from judgecal.errors import BadInput, NeedsLabels, NotApproved
 from judgecal.labelling.study import Study
 from judgecal.records import Progress, unwatched
+from judgecal.reports.shown import ShownReport, shown
 from judgecal.rubric import Access
 from judgecal.store.ledger import Approved, Looked
 from judgecal.workspace.calibrating import check_columns, describe, listed, usage_notes
@@ -30,7 +31,7 @@ class Approving(Statuses):
         by: str | Sequence[str] = (),
         refresh: bool = False,
         progress: Progress = unwatched,
-    ) -> Report:
+    ) -> ShownReport:
         """Put one judge (by default the first) to the gate. The same labels give the same answer, logged once."""
         study = self.study(rubric)
         entrant = candidate(study, judge, refresh=refresh)
@@ -51,7 +52,7 @@ class Approving(Statuses):
         decision = report.judges[entrant.name].decision
         report.notes += (gaps(study) if decision == "needs_labels" else []) + usage_notes([entrant])
         report.next_step = self._after_the_gate(study.refresh(), report, entrant.name)
-        return report
+        return shown(report)
 
     def approved(self, rubric: str) -> JudgeFile:
         """The rubric's approved judge, ready to export or run. Raises NotApproved, saying why, if there is none."""

@@ -10,6 +10,7 @@ from judgecal.errors import NeedsLabels
 from judgecal.judges.definition import WordsDefinition
 from judgecal.labelling.study import Study
 from judgecal.records import Progress, Verdict, unwatched
+from judgecal.reports.shown import ShownReport, shown
 from judgecal.store.ledger import Calibrated, Exposed
 from judgecal.workspace.candidates import Candidate, Runnable, candidate, example_groups, judge_names
 from judgecal.workspace.samples import dev_sample
@@ -26,7 +27,7 @@ class Calibrating(Statuses):
         probes: bool = False,
         refresh: bool = False,
         progress: Progress = unwatched,
-    ) -> Report:
+    ) -> ShownReport:
         """Run judges (by default all) on the labelled dev items, and set them beside the baselines."""
         from judgecal.calibration.baselines import fit_baselines
         from judgecal.calibration.measure import measure
@@ -60,7 +61,7 @@ class Calibrating(Statuses):
             _log(study, judge, report)
         report.notes += [*_bake_off(report), *self._ship_the_baseline(study, report), *usage_notes(entrants)]
         report.next_step = self._after_calibration(study.refresh(), report)
-        return report
+        return shown(report)
 
     def _ship_the_baseline(self, study: Study, report: Report) -> list[str]:
         words = report.baselines["bag_of_words"].kappa
