@@ -32,6 +32,7 @@ class Result:
     passed: bool | None
     """None where there is no verdict."""
     judge: str
+    """Its fingerprint, and what passes if that is not as approved."""
 
     def __bool__(self) -> bool:
         return self.passed is True
@@ -44,7 +45,8 @@ class Result:
     def explanation(self) -> str:
         if self.passed is None:
             return f"The judge gave no verdict: {self.verdict.error}"
-        return ": ".join(filter(None, [str(self.verdict.label), self.verdict.reasoning]))
+        # Every runner keeps this text, so it is where `compare` learns which judge graded a run.
+        return ": ".join(filter(None, [str(self.verdict.label), self.verdict.reasoning])) + f" [judge {self.judge}]"
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -69,13 +71,15 @@ class Grader:
         self.sources = {**PLACES[runner].of(file.definition), **options.get("fields", {})}
         self.passing = tuple(options.get("passing", passing_of(file)))
         answers = list(file.definition.answers)
+        own_line = "" if set(self.passing) == set(file.passing) else ",".join(sorted(map(str, self.passing)))
+        self.signature = file.fingerprint + (own_line and f" passing {own_line}")
         if strange := self.sources.keys() - file.definition.fields:
             raise BadInput(f'{self.name} has no field "{min(strange)}". It has {", ".join(file.definition.fields)}.')
         if not self.passing or not set(self.passing) <= set(answers):
             raise BadInput(f"Say which answers of {self.name} pass, with passing=[...] and some of {answers}.")
 
     def __repr__(self) -> str:
-        return f"{self.name} ({self.judge.file.fingerprint})"
+        return f"{self.name} ({self.signature})"
 
     def grade(self, values: Values) -> Result:
         try:
@@ -94,4 +98,4 @@ class Grader:
 
     def _result(self, verdict: Verdict) -> Result:
         passed = None if verdict.label is None else verdict.label in self.passing
-        return Result(verdict, passed, self.judge.file.fingerprint)
+        return Result(verdict, passed, self.signature)

@@ -13,6 +13,8 @@ Floats = NDArray[np.float64]
 TAIL = 0.025
 Z = NormalDist().inv_cdf(1 - TAIL)
 DRAWS = 20_000
+# Labelling stops when the gate says yes, which flatters the judge's counts: tails of 2.5% covered as little as 93%.
+CORRECTED_TAIL = 0.015
 
 
 def share(rate: float, n: float) -> Figure:
@@ -78,7 +80,8 @@ def corrected(rate: float, n: float, tables: ArrayLike, sizes: ArrayLike) -> Fig
         rng.standard_gamma(weights, (DRAWS, len(weights))),
     )
     draws = _undo_mistakes(rng.beta(rate * n + 0.5, (1 - rate) * n + 0.5, DRAWS), drawn)
-    low, high = np.quantile(np.nan_to_num(draws, nan=0), TAIL), np.quantile(np.nan_to_num(draws, nan=1), 1 - TAIL)
+    low = np.quantile(np.nan_to_num(draws, nan=0), CORRECTED_TAIL)
+    high = np.quantile(np.nan_to_num(draws, nan=1), 1 - CORRECTED_TAIL)
     return Figure(float(value), float(min(low, value)), float(max(high, value)))
 
 

@@ -1,6 +1,5 @@
 """Which rows of a table of results passed, and by whose judgement."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -19,12 +18,16 @@ YES_NO = kind_of("binary")
 _DECIDED = ("passed", "pass", "success")  # these hold yes or no, whatever the judge's answers are
 _ANSWERED = ("label", "verdict", "result", "correct", "reward", "score")
 _NO_ERROR = ("false", "no", "none", "null", "nan", "n/a", "-")
+_FINGERPRINT = re.compile(r"[0-9a-f]{20}\b")
+_SIGNED = re.compile(r" \[judge ([0-9a-f]{20}[^\[\]]*)\]$")
 _GRADED = ("passed", "label")  # the columns that `grade` writes
 
 
 def label_column(table: Table, named: str | None, passing: Sequence[str]) -> str:
     if named:
         return table.column(named)
+    if table.tool:
+        return table.column("label", "Name the scorer to count with --label.")
     found = list(filter(None, map(table.find, _ANSWERED if passing else _DECIDED + _ANSWERED)))
     if not found:
         raise BadInput(f"Say which column of {table.name} holds the results with --label: {listing(table.columns)}.")
@@ -35,17 +38,34 @@ def label_column(table: Table, named: str | None, passing: Sequence[str]) -> str
 
 def judge_named(table: Table, label: str, file: JudgeFile | None) -> str | None:
     """The one judge that the rows say gave this column."""
+    names = _signed(table, label) if table.tool else _listed(table, label)
+    if len(names) > 1:
+        raise BadInput(f"{table.name} mixes the judges {listing(names, 5)}. Keep one, with --where judge=NAME.")
+    if file and names and _FINGERPRINT.match(names[0]) and not names[0].startswith(file.fingerprint):
+        raise BadInput(f"{table.name} was graded by judge {names[0]}, but the judge file is {file.fingerprint}.")
+    return names[0] if names else None
+
+
+def _signed(table: Table, label: str) -> list[str]:
+    """The approved judges that signed a runner's explanations, as one name. Other checks make it another judge."""
+    columns = [name for name in table.columns if name.startswith("why.judge.") and label in ("label", name[4:])]
+    signatures = {
+        name: {found for row in table.rows for found in _SIGNED.findall(as_name(row.get(name)))} for name in columns
+    }
+    signed = sorted(set().union(*signatures.values()))
+    return [" + ".join(signed if all(signatures.values()) else [*signed, "other checks"])] if signed else []
+
+
+def _listed(table: Table, label: str) -> list[str]:
     key = table.find("judge")
     names = sorted({as_name(row[key]) for row in table.rows} - {""}) if key and key != label else []
     is_verdict = Spellings(YES_NO).knows
-    names = [name for name in names if _is_fingerprint(name) or not (is_verdict(name) or as_number(name) is not None)]
-    if any(map(_is_fingerprint, names)) and label not in _GRADED and not table.tool:
-        return None  # another column of a graded file, such as people's labels
-    if len(names) > 1:
-        raise BadInput(f"{table.name} mixes the judges {listing(names, 5)}. Keep one, with --where judge=NAME.")
-    if file and names and _is_fingerprint(names[0]) and names[0] != file.fingerprint:
-        raise BadInput(f"{table.name} was graded by judge {names[0]}, but the judge file is {file.fingerprint}.")
-    return names[0] if names else None
+    names = [
+        name for name in names if _FINGERPRINT.match(name) or not (is_verdict(name) or as_number(name) is not None)
+    ]
+    if any(map(_FINGERPRINT.match, names)) and label not in _GRADED:
+        return []  # another column of a graded file, such as people's labels
+    return names
 
 
 def with_passing(file: JudgeFile, passing: Sequence[str]) -> JudgeFile:
@@ -53,20 +73,24 @@ def with_passing(file: JudgeFile, passing: Sequence[str]) -> JudgeFile:
     return replace(file, passing=_answers(file.definition.kind, passing)) if passing else file
 
 
-def passes(table: Table, label: str, passing: Sequence[str], meanings: Meanings, file: JudgeFile | None) -> list[float]:
-    """1, 0, or NaN where there is no verdict. A pass beside an error is none; a fail may be the product's crash."""
+def passes(
+    table: Table, label: str, passing: Sequence[str], meanings: Meanings, file: JudgeFile | None
+) -> list[bool | None]:
+    """None where there is no verdict. A pass beside an error is none; a fail may be the product's crash."""
     kind, good = _kind(table, label, passing, file)
     spellings, error = Spellings(kind, meanings), table.find("error")
     results = []
     for index, row in enumerate(table.rows):
         answer = spellings.read_cell(table, index, label)
         doubtful = answer is None or (answer in good and error is not None and _tells_of_error(row[error]))
-        results.append(math.nan if doubtful else float(answer in good))
+        results.append(None if doubtful else answer in good)
     return results
 
 
 def _kind(table: Table, label: str, passing: Sequence[str], file: JudgeFile | None) -> tuple[Kind, Sequence[Answer]]:
     """The answers that the column holds, and those of them that pass."""
+    if table.tool and file:
+        return YES_NO, YES_NO.default_passing
     if file and label.casefold() not in _DECIDED:
         if not file.passing:
             raise BadInput(f"The judge of {file.rubric} does not say which answers pass. List them with --passing.")
@@ -93,7 +117,3 @@ def _tells_of_error(cell: Any) -> bool:
 
 def _filled(table: Table, key: str) -> bool:
     return not all(is_blank(row[key]) for row in table.rows)
-
-
-def _is_fingerprint(name: str) -> bool:
-    return re.fullmatch("[0-9a-f]{20}", name) is not None

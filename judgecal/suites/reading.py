@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-import pandas as pd
-
 from judgecal.approved.file import JudgeFile
 from judgecal.errors import BadInput
 from judgecal.readers import Columns, Spellings, Table, TableSource, as_name, as_number, read_table
@@ -13,7 +11,7 @@ from judgecal.readers.columns import Names, listed
 from judgecal.readers.filters import filtered
 from judgecal.readers.values import quoted
 from judgecal.suites.passes import YES_NO, judge_named, label_column, passes, with_passing
-from judgecal.suites.run import Run
+from judgecal.suites.run import Run, Trial
 
 FindJudge = Callable[[str], JudgeFile | None]
 
@@ -49,23 +47,24 @@ def read_run(
 ) -> Run:
     """`file` is the judge that graded the run. Without it, `find_judge` is asked for the one that the rows name."""
     columns = columns or RunColumns()
-    [table] = filtered([read_table(source, columns.table)], listed(columns.table.where))
+    [table] = filtered([read_table(source, columns.table)], columns.table.where)
     passing = [answer.strip() for option in listed(columns.passing) for answer in str(option).split(",")]
     label, case = label_column(table, columns.label, passing), _column(table, columns.case, _CASES)
     judge = judge_named(table, label, file)
     file = file or (find_judge(judge) if find_judge and judge else None)
     file = with_passing(file, passing) if file else None
-    trials = {
-        "case": _cases(table, case),
-        "passed": passes(table, label, passing, columns.table.map, file),
-        "weight": _weights(table, columns.weight),
-        "critical": _critical(table, _column(table, columns.critical, ["critical"])),
-        "reason": _reasons(table),
-    }
+    trials = map(
+        Trial,
+        _cases(table, case),
+        passes(table, label, passing, columns.table.map, file),
+        _weights(table, columns.weight),
+        _critical(table, _column(table, columns.critical, ["critical"])),
+        _reasons(table),
+    )
     cases = f"cases from {quoted(case)}" if case else "each row is a case"
     return Run(
         name=table.name,
-        trials=pd.DataFrame(trials),
+        trials=list(trials),
         topics=_topics(table, listed(columns.by)),
         judge=judge,
         file=file,
@@ -118,11 +117,11 @@ def _reasons(table: Table) -> list[str]:
     ]
 
 
-def _topics(table: Table, named: Sequence[str]) -> dict[str, "pd.Series[str]"]:
+def _topics(table: Table, named: Sequence[str]) -> dict[str, list[str]]:
     topics = {}
     for key in map(table.column, named) if named else filter(None, map(table.find, _TOPICS)):
-        values = pd.Series([as_name(row[key]) or NO_TOPIC for row in table.rows])
-        if (count := values.nunique()) <= MAX_TOPICS:
+        values = [as_name(row[key]) or NO_TOPIC for row in table.rows]
+        if (count := len(set(values))) <= MAX_TOPICS:
             topics[key] = values
         elif named:
             raise BadInput(f"--by {quoted(key)} has {count:,} values in {table.name}, over the limit of {MAX_TOPICS}.")

@@ -1,21 +1,56 @@
 """A run: trials of cases, each passed, failed or left without a verdict."""
 
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import pandas as pd
+from msgspec import Struct
 
 from judgecal.approved.file import JudgeFile
 from judgecal.rubric import Gate
 
 
+class Trial(Struct, frozen=True, gc=False):
+    case: str
+    passed: bool | None  # None where there is no verdict
+    weight: float = 1.0
+    critical: bool = False
+    reason: str = ""
+
+
+class Tally(Struct, gc=False):
+    """One case's trials. The weight is their mean, and the reason is that of the worst."""
+
+    passes: int = 0
+    fails: int = 0
+    errors: int = 0
+    weight: float = 0.0
+    critical: bool = False
+    reason: str = ""
+
+    @property
+    def judged(self) -> int:
+        return self.passes + self.fails
+
+    def add(self, trial: Trial) -> None:
+        if not self.fails and not (trial.passed and self.errors):
+            self.reason = trial.reason
+        self.passes += trial.passed is True
+        self.fails += trial.passed is False
+        self.errors += trial.passed is None
+        self.weight += (trial.weight - self.weight) / (self.judged + self.errors)
+        self.critical |= trial.critical
+
+
+Cases = Mapping[str, Tally]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Run:
     name: str
-    trials: pd.DataFrame
-    """A row for each trial: case, passed (1, 0, or NaN for an error), weight, critical and reason."""
-    topics: dict[str, "pd.Series[str]"] = field(default_factory=dict)
+    trials: Sequence[Trial]
+    topics: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each column to slice by, the topic of each trial."""
     judge: str | None = None
     """The fingerprint or name of the judge, where the results give it."""
@@ -26,12 +61,22 @@ class Run:
     """Which columns were used, in words."""
 
     @cached_property
-    def cases(self) -> pd.DataFrame:
-        return tally(self.trials)
+    def cases(self) -> Cases:
+        cases: dict[str, Tally] = defaultdict(Tally)
+        for trial in self.trials:
+            cases[trial.case].add(trial)
+        return dict(cases)
 
-    @property
+    def split(self, topics: Iterable[str]) -> dict[str, Cases]:
+        """The cases of each topic, given the topic of each trial."""
+        parts: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
+        for trial, topic in zip(self.trials, topics, strict=True):
+            parts[topic][trial.case].add(trial)
+        return {topic: dict(parts[topic]) for topic in sorted(parts)}
+
+    @cached_property
     def errors(self) -> int:
-        return int(self.trials["passed"].isna().sum())
+        return sum(trial.passed is None for trial in self.trials)
 
     @property
     def too_many_errors(self) -> str | None:
@@ -43,32 +88,3 @@ class Run:
             f"{self.name} has no verdict in {self.errors:,} of {len(self.trials):,} rows, "
             f"and at most {limit * 100:g}% may be errors. Grade it again."
         )
-
-    def reasons(self) -> "pd.Series[str]":
-        """For each case, the reason given for its worst trial."""
-        worst_first = self.trials.iloc[self.trials["passed"].fillna(0.5).to_numpy().argsort(kind="stable")]
-        return worst_first.drop_duplicates("case").set_index("case")["reason"]
-
-
-def tally(trials: pd.DataFrame, topics: "pd.Series[str] | None" = None) -> pd.DataFrame:
-    """A row for each case, or for each topic and case. Its rate is NaN if no trial has a verdict."""
-    grouped = trials.groupby("case" if topics is None else [topics.rename("topic"), "case"], sort=False)
-    return grouped.agg(
-        rows=("passed", "size"),
-        judged=("passed", "count"),
-        passes=("passed", "sum"),
-        rate=("passed", "mean"),
-        weight=("weight", "mean"),
-        critical=("critical", "any"),
-    )
-
-
-def each_topic(cases: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Split a tally by topic into tallies of cases."""
-    topic: Hashable
-    for topic, part in cases.groupby(level="topic"):
-        yield str(topic), part.droplevel("topic")
-
-
-def ids(chosen: "pd.Series[bool]") -> list[str]:
-    return list(chosen.index[chosen])

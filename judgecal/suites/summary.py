@@ -1,83 +1,109 @@
 """The pass rates of one run: overall, by topic and over repeated trials."""
 
+from collections.abc import Sequence
+from statistics import median_low
+
 import numpy as np
-import pandas as pd
 
 from judgecal.errors import CannotJudge
 from judgecal.records import Figure
-from judgecal.stats.rates import all_of, over_cases
-from judgecal.suites.results import Case, Score, Slice
-from judgecal.suites.run import Run, each_topic, ids, tally
+from judgecal.stats.rates import Floats, all_of, over_cases
+from judgecal.suites.results import Case, Outcome, Score, Slice
+from judgecal.suites.run import Cases, Run, Tally
 from judgecal.suites.scoring import correct
 
 MAX_K = 20
+REGRESSED, UNJUDGED = 1, CannotJudge.exit_code
+Problem = tuple[int, str | None]
+"""An exit code, and a sentence if it applies."""
 
 
 def score_run(run: Run) -> Score:
-    cases, reasons = run.cases, run.reasons().to_dict()
-    rate, worth = _pass_rate(cases)
+    counts = _counts(run.cases)
+    rate, worth = _pass_rate(counts)
     corrected, correction = correct(rate, worth, run.file)
-    failing = cases["passes"] < cases["judged"]
-    critical_failing = ids(cases["critical"] & failing)
-    unchecked = ids(cases["critical"] & (cases["judged"] == 0))
-    problems = [
-        (CannotJudge.exit_code, run.too_many_errors),
-        (1, naming("Critical and failing", critical_failing)),
-        (CannotJudge.exit_code, naming("Critical and without a verdict", unchecked)),
-    ]
+    critical = {name: case for name, case in run.cases.items() if case.critical}
+    exit_code, reasons = ruling([(UNJUDGED, run.too_many_errors), *critical_problems(critical)])
     return Score(
         run=run.name,
         judge=run.judge,
         n=len(run.trials),
         errors=run.errors,
-        cases=len(cases),
+        cases=len(run.cases),
         pass_rate=rate,
         corrected_pass_rate=corrected,
         correction=correction,
-        pass_k=_pass_k(cases),
-        slices={column: _slices(tally(run.trials, topics), reasons) for column, topics in run.topics.items()},
-        failing=ids(failing),
-        critical_failing=critical_failing,
-        reasons=[sentence for _, sentence in problems if sentence],
+        pass_k=_pass_k(counts),
+        slices={column: _slices(run.split(topics)) for column, topics in run.topics.items()},
+        failing=failing(run.cases),
+        critical_failing=failing(critical),
+        reasons=reasons,
         notes=[run.reading] if run.reading else [],
-        exit_code=next((code for code, sentence in problems if sentence), 0),
-        outcomes=_outcomes(cases, reasons),
+        exit_code=exit_code,
+        outcomes=_outcomes(run.cases),
     )
 
 
-def naming(what: str, cases: list[str], most: int = 5) -> str | None:
-    """A sentence that lists some cases, if there are any."""
-    more = f" and {len(cases) - most:,} more" if len(cases) > most else ""
-    return f"{what}: {', '.join(cases[:most])}{more}." if cases else None
+def failing(cases: Cases) -> list[str]:
+    return [name for name, case in cases.items() if case.fails]
 
 
-def _pass_rate(cases: pd.DataFrame, k: int = 1) -> tuple[Figure | None, float]:
+def critical_problems(critical: Cases) -> list[Problem]:
+    unchecked = [name for name, case in critical.items() if not case.judged]
+    return [
+        (REGRESSED, naming("Critical and failing", failing(critical))),
+        (UNJUDGED, naming("Critical and without a verdict", unchecked)),
+    ]
+
+
+def ruling(problems: Sequence[Problem]) -> tuple[int, list[str]]:
+    """The exit code of the first problem that applies, and the sentences of all that do."""
+    found = [(code, sentence) for code, sentence in problems if sentence]
+    return found[0][0] if found else 0, [sentence for _, sentence in found]
+
+
+def naming(what: str, names: Sequence[str], most: int = 5) -> str | None:
+    """A sentence that lists some names, if there are any."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return f"{what}: {', '.join(name[:80] for name in names[:most])}{more}." if names else None
+
+
+def _counts(cases: Cases) -> Floats:
+    """Rows of passes, verdicts and weights, with a column for each case."""
+    return np.array([(case.passes, case.judged, case.weight) for case in cases.values()], dtype=float).T
+
+
+def _pass_rate(counts: Floats, k: int = 1) -> tuple[Figure | None, float]:
     """pass^k over the cases with k verdicts, and how many independent items it is worth."""
-    passes, judged, weights = cases.loc[cases["judged"] >= k, ["passes", "judged", "weight"]].to_numpy(float).T
+    passes, judged, weights = counts[:, counts[1] >= k]
     return over_cases(all_of(k, passes, judged), weights) if weights.any() else (None, 0)
 
 
-def _pass_k(cases: pd.DataFrame) -> dict[str, Figure]:
+def _pass_k(counts: Floats) -> dict[str, Figure]:
     """Up to the number of trials that most cases have, since a few cases with more do not speak for the suite."""
-    usual = min(max(int(cases["judged"].median()), 1), MAX_K)
-    return {str(k): figure for k in range(1, usual + 1) if (figure := _pass_rate(cases, k)[0])}
+    usual = min(max(int(median_low(counts[1].tolist())), 1), MAX_K)
+    return {str(k): figure for k in range(1, usual + 1) if (figure := _pass_rate(counts, k)[0])}
 
 
-def _slices(by_topic: pd.DataFrame, reasons: dict[str, str]) -> dict[str, Slice]:
+def _slices(parts: dict[str, Cases]) -> dict[str, Slice]:
     slices = {
         topic: Slice(
-            n=int(cases["rows"].sum()),
-            errors=int((cases["rows"] - cases["judged"]).sum()),
+            n=sum(case.judged + case.errors for case in cases.values()),
+            errors=sum(case.errors for case in cases.values()),
             cases=len(cases),
-            pass_rate=_pass_rate(cases)[0],
-            outcomes=_outcomes(cases, reasons),
+            pass_rate=_pass_rate(_counts(cases))[0],
+            outcomes=_outcomes(cases),
         )
-        for topic, cases in each_topic(by_topic)
+        for topic, cases in parts.items()
     }
     return dict(sorted(slices.items(), key=lambda entry: entry[1].pass_rate.value if entry[1].pass_rate else -1))
 
 
-def _outcomes(cases: pd.DataFrame, reasons: dict[str, str]) -> list[Case]:
-    rate = cases["rate"]
-    outcomes = np.select([rate == 1, rate == 0, rate.isna()], ["pass", "fail", "error"], "flaky").tolist()
-    return [Case(case, outcome, reasons[case]) for case, outcome in zip(cases.index.tolist(), outcomes, strict=True)]
+def _outcomes(cases: Cases) -> list[Case]:
+    return [Case(name, _outcome(case), case.reason) for name, case in cases.items()]
+
+
+def _outcome(case: Tally) -> Outcome:
+    if case.passes:
+        return "flaky" if case.fails else "pass"
+    return "fail" if case.fails else "error"
