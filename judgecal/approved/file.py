@@ -62,8 +62,8 @@ class JudgeFile(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
     def sealed(self) -> "JudgeFile":
         return replace(self, fingerprint=digest(replace(self.reached_by(Access()), fingerprint="")))
 
-    def write(self, folder: Path) -> Path:
-        path = folder / f"{self.rubric}{SUFFIX}"
+    def write(self, folder: str | Path) -> Path:
+        path = Path(folder) / f"{self.rubric}{SUFFIX}"
         write_file(path, msgspec.json.format(msgspec.json.encode(self)) + b"\n")
         return path
 

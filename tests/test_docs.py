@@ -1,0 +1,90 @@
+"""The docs' examples, run as a reader would run them, against a scripted endpoint."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import judgecal
+from tests.endpoint import scripted
+from tests.scenes import right, rows, truth
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, *languages):
+    found = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    return [(language, text) for language, text in found if language in languages]
+
+
+@pytest.fixture
+def follow(command, monkeypatch):
+    """Follows pages from top to bottom, in a folder with the files that they speak of."""
+    pd.DataFrame(rows(300)).drop(columns="human").to_csv("answers.csv", index=False)
+    pd.DataFrame(rows(120, start=1000)).drop(columns="human").assign(id=range(1000, 1120)).to_csv(
+        "week.csv", index=False
+    )
+    pd.DataFrame(rows(200)).assign(old_judge="pass").to_csv("labelled.csv", index=False)
+
+    def run(line):
+        _, *arguments = shlex.split(line, comments=True)
+        if arguments[0] == "app":  # stand in for the person at the keyboard
+            desk = judgecal.Workspace().desk(arguments[1], "me")
+            for _ in range(150):
+                desk.answer(card := desk.next(), truth(card.fields))
+        else:
+            result = command(*arguments)
+            assert result.code == 0, f"{line}\n{result.out}{result.err}"
+
+    def follow(*pages):
+        names = {}
+        for language, text in (block for page in pages for block in blocks(page, "sh", "python", "yaml")):
+            if language == "python":
+                exec(text, names)
+            elif language == "yaml":
+                next(Path("rubrics").glob("*.yaml")).write_text(text)
+            else:
+                for line in text.splitlines():
+                    run(line)
+        return names
+
+    with scripted(right(0.97)) as endpoint:
+        monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "unused")
+        yield follow
+
+
+def test_the_tutorial_and_monitoring(follow):
+    follow("docs/tutorial.md", "docs/monitoring.md")
+    status = judgecal.Workspace().status_of("helpful")
+    assert (status.approval.state, status.fresh.waiting) == ("approved", 100)
+
+
+def test_the_python_api(follow):
+    names = follow("docs/python.md")
+    assert names["verdict"].label and len(names["graded"]) == 120
+
+
+def test_the_example_rubrics_are_valid(tmp_path):
+    (tmp_path / "rubrics").mkdir()
+    for number, (_, text) in enumerate(blocks("docs/rubrics.md", "yaml")):
+        (tmp_path / f"rubrics/{number}.yaml").write_text(text)
+    assert [status.error for status in judgecal.Workspace(tmp_path).status()] == [None, None]
+
+
+def test_the_command_reference_is_current():
+    script = runpy.run_path(str(ROOT / "docs/make_commands.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "run: python docs/make_commands.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        assert (linked := page.parent / target if target else page).exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
