@@ -57,5 +57,5 @@ class Visit:
             return judge_names(self.study)
 
     def go(self, page: str, rubric: str | None = None) -> NoReturn:
-        st.session_state["go to rubric"] = rubric or self.rubric
+        st.session_state["rubric"] = rubric or self.rubric
         st.switch_page(self.pages[page])

@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the choice of rubric, and the user's name."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -55,17 +56,25 @@ def _page(visit: Visit, name: str) -> None:
 
 
 def _rubric(site: Site) -> str:
-    names, state = site.workspace.names(), st.session_state
-    wanted = state.pop("go to rubric", None) or state.get("rubric") or st.query_params.get("rubric") or site.rubric
-    if not names:
+    if not (names := site.workspace.names()):
         return ""
-    state["rubric"] = wanted if wanted in names else names[0]
-    return st.selectbox("Rubric", names, key="rubric")
+    wanted = _chosen("rubric", site.rubric)
+    return st.selectbox("Rubric", names, **_bound("rubric", wanted if wanted in names else names[0]))
 
 
 def _annotator(site: Site) -> str:
-    state = st.session_state
-    if named := state.pop("named", None):
-        state["annotator"] = named
-    state.setdefault("annotator", st.query_params.get("annotator") or site.annotator or "")
-    return " ".join(st.text_input("Your name", key="annotator", help="Your labels are saved under it.").split())
+    bound = _bound("annotator", _chosen("annotator", site.annotator))
+    name: str = st.text_input("Your name", "", help="Your labels are saved under it.", **bound)
+    return " ".join(name.split())
+
+
+def _chosen(name: str, default: str | None) -> str:
+    chosen: str = st.session_state.setdefault(name, st.query_params.get(name) or default or "")
+    return chosen
+
+
+def _bound(name: str, value: str) -> dict[str, Any]:
+    """Arguments that tie a widget to a key of the session. A widget's own state does not outlast a change of page."""
+    state, key = st.session_state, f"{name} widget"
+    state[key] = value
+    return {"key": key, "on_change": lambda: state.update({name: state[key]})}

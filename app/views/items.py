@@ -55,7 +55,7 @@ def _import(visit: Visit, rubric: Rubric, table: Table) -> None:
         with st.spinner("Importing"):
             summary = visit.workspace.import_file(visit.rubric, table, **columns)
         st.session_state["imports"] = st.session_state.get("imports", 0) + 1  # which empties the uploader
-        widgets.done(f"Imported {plural(summary.items.new, 'item')} and {plural(summary.labels.new, 'label')}.")
+        widgets.done(f"Imported {summary.file}.")
 
 
 def _preview(table: Table) -> Section:

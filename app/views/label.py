@@ -36,5 +36,5 @@ def _ask_name() -> None:
     with st.form("name", width=420):
         name = st.text_input("Name")
         if st.form_submit_button("Start labelling", type="primary") and name.strip():
-            st.session_state["named"] = name
+            st.session_state["annotator"] = name
             st.rerun()

@@ -1,0 +1,103 @@
+"""From a file to an exported judge, in the browser alone."""
+
+import csv
+import zipfile
+
+from playwright.sync_api import expect
+
+import judgecal
+from tests.app.driving import Server, field, press
+from tests.endpoint import Reply, scripted
+
+
+def is_right(output):
+    left, right = output.split(" = ")
+    return sum(map(int, left.split(" + "))) == int(right)
+
+
+def sums(path, n=220):
+    """No word tells a right sum from a wrong one, so the baselines are at chance."""
+    with path.open("w", newline="") as file:
+        rows = [(f"Add {100 + i} and {7 * i}.", f"{100 + i} + {7 * i} = {100 + 8 * i + i % 2 * 16}") for i in range(n)]
+        csv.writer(file, delimiter=";").writerows([("Question", "output"), *rows])
+    return path
+
+
+def judge(fields):
+    claim = fields["output"].splitlines()[0]
+    claim = " ".join(claim.split()[:5])
+    return Reply("pass" if is_right(claim) else "fail", "I added them up.", [claim.partition(" = ")[2]])
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def click(page, name, role="button"):
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.get_by_role(role, name=name).filter(visible=True).first.click()
+
+
+def test_a_whole_session(visit, tmp_path, shot=lambda page, name: None):
+    (root := tmp_path / "workspace").mkdir()
+    with Server(root) as server, scripted(judge) as endpoint:
+        page = visit(server.url)
+        choose(page, "Start from", "Your own question: yes or no")
+        expect(page.get_by_label("Question", exact=True)).to_have_value("Does the output do what the input asks?")
+        page.get_by_label("Name", exact=True).fill("sums")
+        page.get_by_label("Question", exact=True).fill("Is the sum right?")
+        shot(page, "new")
+        click(page, "Make the rubric")
+
+        page.locator("input[type=file]").set_input_files(sums(tmp_path / "sums.csv"))
+        expect(page.get_by_text("Choose the column for input.")).to_be_visible()
+        choose(page, "input", "Question")
+        expect(page.get_by_text("What will happen")).to_be_visible()
+        shot(page, "upload")
+        click(page, "Import")
+        expect(page.get_by_text("Imported so far")).to_be_visible()
+        shot(page, "imported")
+
+        click(page, "Label")
+        expect(page.get_by_text("Who is labelling?")).to_be_visible()
+        page.get_by_label("Name", exact=True).fill("tester")
+        click(page, "Start labelling")
+        for _ in range(30):
+            assert press(page, "1" if is_right(field(page)) else "2").startswith("Saved")
+        shot(page, "label")
+
+        click(page, "Open the workbench")
+        shot(page, "workbench-empty")
+        click(page, "Judges", "tab")
+        page.get_by_text("Endpoint, examples and settings").click()
+        page.get_by_label("Address").fill(endpoint.url)
+        page.get_by_label("Instructions").fill("Work it out, digit by digit.")
+        click(page, "Save the judge")
+        expect(page.locator(".opinion", has_text="Work it out, digit by digit.")).to_be_visible()
+        expect(page.get_by_text("30 calls, about")).to_be_visible()
+        assert not endpoint.requests
+        shot(page, "judges")
+        click(page, "Results", "tab")
+        click(page, "Run on dev")
+        page.locator("[class*=st-key-agrees-0-0] button").first.click()
+        expect(page.get_by_text("I added them up.")).to_be_visible()
+        expect(page.locator("mark")).to_be_visible()
+        assert "digit by digit" in endpoint.requests[0]["messages"][0]["content"]
+        shot(page, "results")
+
+        click(page, "Label", "link")
+        for _ in range(60):
+            assert press(page, "1" if is_right(field(page)) else "2").startswith("Saved")
+        click(page, "Approve", "link")
+        shot(page, "gate")
+        click(page, "Run the gate")
+        expect(page.get_by_text("The ledger")).to_be_visible()
+        shot(page, "approved")
+        with page.expect_download() as download:
+            click(page, "Download the judge")
+        zipfile.ZipFile(download.value.path()).extractall(tmp_path / "evals")
+
+        exported = judgecal.load(tmp_path / "evals" / "sums.judge.json")
+        assert exported.grade(input="Add 2 and 2.", output="2 + 2 = 5").label == "fail"
+        assert [url for url in page.requested if not url.removeprefix("blob:").startswith(server.origin)] == []
