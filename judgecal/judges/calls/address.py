@@ -32,10 +32,10 @@ def url_of(access: Access) -> str:
     url = (access.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).rstrip("/")
     try:
         parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
-    if not usable:
+    if not usable or " " in url or not url.isprintable():
         source = "The judge's `base_url`" if access.base_url else "OPENAI_BASE_URL"
         raise BadInput(f"{source} is not a web address. Write it like http://127.0.0.1:8000/v1.")
     return url

@@ -1,9 +1,9 @@
 """The provider's Batch API: the same requests as live calls, at half the price, within a day."""
 
 import tempfile
-import time
 from collections.abc import Coroutine, Iterable, Iterator
 from itertools import islice
+from time import sleep
 from typing import IO, Any, Final, TypeVar
 
 import msgspec
@@ -126,7 +126,7 @@ class Batches:
             counts = batch.request_counts
             done, total = (counts.completed + counts.failed, counts.total) if counts else (0, 0)
             self._progress(f"Waiting for batch {excerpt(name)}. You may stop, and run this again later", done, total)
-            time.sleep(pause)
+            sleep(pause)
             pause = min(SLOWEST_POLL, 1.5 * pause)
         return batch
 

@@ -2,8 +2,6 @@
 
 import asyncio
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any
@@ -16,7 +14,7 @@ from judgecal.judges.calls.completion import Completion
 from judgecal.judges.calls.endpoint import Endpoint
 from judgecal.judges.calls.faults import Hung, ItemFault, NoVerdict, Passing, Refused, Unreachable
 from judgecal.judges.calls.form import Form, Invalid
-from judgecal.judges.calls.meter import BATCH_SHARE, Meter, guess_tokens
+from judgecal.judges.calls.meter import BATCH_SHARE, Guess, Meter, guess_tokens
 from judgecal.judges.calls.pace import Pace
 from judgecal.judges.definition import ModelDefinition
 from judgecal.records import Verdict
@@ -27,6 +25,8 @@ MOST_FAULTS_UNANSWERED = 4  # at an endpoint that has yet to answer anything
 MOST_HUNG_SECONDS = 480
 MOST_REFUSED_SECONDS = 120
 FIRST_WAIT, MOST_WAIT = 0.25, 15.0
+
+Timed = tuple[Completion, float]  # and the seconds that it took
 
 
 @dataclass(slots=True)
@@ -81,67 +81,55 @@ class Caller:
         self._meter.count_called(failed=True)
         return Verdict(error=self.endpoint.address.redact(str(error)))
 
-    async def _complete(
-        self, body: dict[str, Any], guess: tuple[int, int], *, urgent: bool = False
-    ) -> tuple[Completion, float]:
+    async def _complete(self, body: dict[str, Any], guess: Guess, *, urgent: bool = False) -> Timed:
         tries = Tries()
         while True:
             await self.pace.enter(urgent=urgent)
-            urgent, wait = True, 0.0
             try:
-                return await self._try(body, guess, tries)
-            except Refused as refusal:
-                await self.pace.rest(self._wait_after_refusal(refusal, tries), was_refused=tries.refusals > 1)
+                return await self._use_slot(body, guess, tries)
+            except Refused:
+                wait = 0.0
             except Passing as fault:
                 wait = self._wait_after_fault(fault, tries)
             finally:
                 self.pace.leave()
-            if wait:
-                await asyncio.sleep(wait)
+            urgent = True
+            await asyncio.sleep(wait)
 
-    async def _try(self, body: dict[str, Any], guess: tuple[int, int], tries: Tries) -> tuple[Completion, float]:
-        await self.pace.start(sum(guess))
-        promised, started, task = self._meter.promise(*guess), monotonic(), asyncio.current_task()
-        self.pace.in_flight.add(task)
-        try:
-            async with asyncio.timeout(None) as timeout:
-                with self._watching(timeout, started, tries.hangs):
-                    completion = await self.endpoint.complete(body)
-        except TimeoutError:
-            tries.hangs += 1
-            tries.hung_seconds += monotonic() - started
-            raise Hung(f"gave no reply in {monotonic() - started:.3g} s (the judge's `timeout` sets this)") from None
-        finally:
-            self.pace.in_flight.discard(task)
-            self._meter.release(promised)
-        seconds, tokens = monotonic() - started, self._pay(completion, guess)
-        self.pace.answered(seconds, tokens - sum(guess), was_refused=tries.refusals == 1)
+    async def _use_slot(self, body: dict[str, Any], guess: Guess, tries: Tries) -> Timed:
+        """Raises Refused when the slot has proved to be one too many."""
+        again = False
+        while True:
+            try:
+                return await self._try(body, guess, tries, again)
+            except Refused as refusal:
+                if not await self.pace.rest(self._wait_after_refusal(refusal, tries), again=again):
+                    raise
+            again = True
+
+    async def _try(self, body: dict[str, Any], guess: Guess, tries: Tries, again: bool) -> Timed:
+        async with self._meter.affording(guess):
+            await self.pace.start(sum(guess))
+            completion, seconds = await self._send(body, tries)
+            self.pace.answered(seconds, self._pay(completion, guess) - sum(guess), again=again)
         return completion, seconds
 
-    def _pay(self, completion: Completion, guess: tuple[int, int], share: float = 1.0) -> int:
+    async def _send(self, body: dict[str, Any], tries: Tries) -> Timed:
+        started = monotonic()
+        try:
+            async with asyncio.timeout(None) as timeout:
+                with self.pace.flying(timeout, tries.hangs):
+                    return await self.endpoint.complete(body), monotonic() - started
+        except TimeoutError:
+            tries.hangs += 1
+            tries.hung_seconds += (waited := monotonic() - started)
+            raise Hung(f"gave no reply in {waited:.3g} s (the judge's `timeout` sets this)") from None
+
+    def _pay(self, completion: Completion, guess: Guess, share: float = 1.0) -> int:
         tokens = completion.tokens if completion.usage else guess
-        self._meter.pay(*tokens, share)
+        self._meter.pay(tokens, guess, share)
         self._meter.require(completion.model or self._definition.model)
         return sum(tokens)
-
-    @contextmanager
-    def _watching(self, timeout: asyncio.Timeout, started: float, hangs: int) -> Iterator[None]:
-        """Look at the clock now and then, since other replies keep changing how long is too long."""
-        loop = asyncio.get_running_loop()
-        timer: asyncio.TimerHandle
-
-        def look() -> None:
-            nonlocal timer
-            if (left := started + self.pace.patience(hangs) - monotonic()) > 0:
-                timer = loop.call_later(min(left, 5), look)
-            else:
-                timeout.reschedule(loop.time())
-
-        timer = loop.call_later(min(self.pace.patience(hangs), 5), look)
-        try:
-            yield
-        finally:
-            timer.cancel()
 
     def _wait_after_refusal(self, refusal: Refused, tries: Tries) -> float:
         if tries.replies_seen != self.pace.replies:

@@ -1,5 +1,6 @@
 """The parts of a chat completion that a judge reads."""
 
+import json
 from typing import Any
 
 from msgspec import Struct
@@ -57,5 +58,10 @@ class Completion(Struct):
         """What the model wrote, whether as a tool's arguments or as a message."""
         calls, content = self.message.tool_calls, self.message.content or ""
         if calls:
-            return "\n".join(str((call.get("function") or {}).get("arguments", "")) for call in calls)
+            return "\n".join(map(_arguments, calls))
         return content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
+
+
+def _arguments(call: dict[str, Any]) -> str:
+    arguments = function.get("arguments") if isinstance(function := call.get("function"), dict) else function
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)

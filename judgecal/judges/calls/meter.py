@@ -1,6 +1,10 @@
 """What a judge has used and spent, and which model answered."""
 
+import asyncio
+import math
 import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from msgspec import Struct
 
@@ -12,6 +16,8 @@ from judgecal.rubric import Access, Prices
 CHARACTERS_A_TOKEN = 4
 USUAL_REPLY_TOKENS = 200
 BATCH_SHARE = 0.5  # of the price of a live call
+
+Guess = tuple[int, int]  # the tokens that a call will read and write
 
 
 class Usage(Struct):
@@ -39,10 +45,9 @@ def cost_of(prices: Prices | None, tokens_in: int, tokens_out: int) -> float | N
     return None if prices is None else (tokens_in * prices.input + tokens_out * prices.output) / 1e6
 
 
-def guess_tokens(definition: ModelDefinition, message: str) -> tuple[int, int]:
-    """The tokens that one call will read and write."""
+def guess_tokens(definition: ModelDefinition, message: str) -> Guess:
     characters = len(message) + sum(len(fixed["content"]) for fixed in definition.messages)
-    return characters // CHARACTERS_A_TOKEN, min(USUAL_REPLY_TOKENS, definition.settings.get("max_tokens", 10**9))
+    return math.ceil(characters / CHARACTERS_A_TOKEN), USUAL_REPLY_TOKENS
 
 
 class Meter:
@@ -51,7 +56,8 @@ class Meter:
         self.usage = Usage(cost=cost_of(access.prices, 0, 0))
         self.has_answered = False
         self._access = access
-        self._promised = 0.0
+        self._promised: list[float] = []
+        self._underguess = 0.0  # the highest ratio yet of tokens read to tokens guessed
         self._longest_reply = 0
         self._lock = threading.Lock()
 
@@ -80,25 +86,37 @@ class Meter:
             self.usage.failed += failed
             self.has_answered |= not failed
 
-    def promise(self, tokens_in: int, tokens_out: int) -> float:
-        """Set aside a call's likely cost, so that the calls in flight cannot together pass `max_cost`."""
+    @asynccontextmanager
+    async def affording(self, guess: Guess) -> AsyncIterator[None]:
+        """Set aside the most that a call is likely to cost, so that those in flight cannot together pass `max_cost`."""
         if self._access.max_cost is None:
-            return 0.0
-        cost = cost_of(self._access.prices, tokens_in, self._longest_reply or tokens_out) or 0.0
-        if (self.usage.cost or 0.0) + self._promised + cost > self._access.max_cost:
+            yield
+            return
+        while self._promised and not (self._underguess and self._affords(guess)):
+            await asyncio.sleep(0.05)  # what is in flight will show what calls cost, or may leave enough
+        if not self._affords(guess):
             raise CannotJudge(
                 f"Stopped before spending more than `max_cost` ({self._access.max_cost:g}). "
                 "Finished calls are kept: raise it, or run again to spend as much again."
             )
-        self._promised += cost
-        return cost
+        self._promised.append(promise := self._dearest(guess))
+        try:
+            yield
+        finally:
+            self._promised.remove(promise)
 
-    def release(self, promised: float) -> None:
-        self._promised -= promised
-
-    def pay(self, tokens_in: int, tokens_out: int, share: float = 1.0) -> None:
-        self._longest_reply = max(self._longest_reply, tokens_out)
-        self.usage.tokens_in += tokens_in
-        self.usage.tokens_out += tokens_out
-        if (cost := cost_of(self._access.prices, tokens_in, tokens_out)) is not None:
+    def pay(self, tokens: tuple[int, int], guess: Guess, share: float = 1.0) -> None:
+        self._underguess = max(self._underguess, tokens[0] / guess[0], 0.5)
+        self._longest_reply = max(self._longest_reply, tokens[1])
+        self.usage.tokens_in += tokens[0]
+        self.usage.tokens_out += tokens[1]
+        if (cost := cost_of(self._access.prices, *tokens)) is not None:
             self.usage.cost = (self.usage.cost or 0.0) + cost * share
+
+    def _affords(self, guess: Guess) -> bool:
+        committed = (self.usage.cost or 0.0) + sum(self._promised)
+        return committed + self._dearest(guess) <= (self._access.max_cost or math.inf)
+
+    def _dearest(self, guess: Guess) -> float:
+        read = math.ceil(guess[0] * (self._underguess or 1))
+        return cost_of(self._access.prices, read, self._longest_reply or guess[1]) or 0.0

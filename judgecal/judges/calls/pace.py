@@ -6,16 +6,20 @@ refusal can be chance; two in a row cost a slot, and from then on slots are adde
 """
 
 import asyncio
+import math
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 from judgecal.rubric import Access
 
 FIRST_SLOTS = 8
 MOST_SLOTS = 200  # within the 256 open files that macOS allows by default
+MANY_SLOTS = 32  # from here on a round adds half as many again, since an overshoot is costly
 SPARING = 64  # replies for each new slot, once the endpoint's capacity has been met
 QUEUEING_SECONDS = 30
-FIRST_PATIENCE, LEAST_PATIENCE, MOST_PATIENCE = 180.0, 15.0, 600.0
+FIRST_PATIENCE, LEAST_PATIENCE, MOST_PATIENCE = 180.0, 10.0, 600.0
 
 
 class Pace:
@@ -26,11 +30,13 @@ class Pace:
         self._access = access
         self._taken = 0
         self._queue: deque[asyncio.Future[None]] = deque()
+        self._turnstile = asyncio.Lock()
         self._next_start = 0.0
         self._resting = 0
         self._just_refused = False
         self._price, self._earned = 1, 0  # of a new slot, in replies
-        self._fastest, self._slowest = float("inf"), 0.0
+        self._no_growth_until = 0.0
+        self._fastest, self._slowest = math.inf, 0.0
 
     async def enter(self, *, urgent: bool) -> None:
         """Take a slot. A call that is being tried again goes first, since results are waiting on it."""
@@ -55,36 +61,60 @@ class Pace:
 
     async def start(self, tokens: int) -> None:
         """Wait out a pause, and keep to the user's limits for a minute."""
-        while (wait := self._next_start - monotonic()) > 0:
-            await asyncio.sleep(wait)
-        requests_limit, tokens_limit = self._access.requests_per_minute, self._access.tokens_per_minute
-        gap = max(60 / requests_limit if requests_limit else 0, 60 * tokens / tokens_limit if tokens_limit else 0)
-        self._next_start = monotonic() + gap
+        per_minute, tokens_per_minute = self._access.requests_per_minute, self._access.tokens_per_minute
+        minutes = max(1 / (per_minute or math.inf), tokens / (tokens_per_minute or math.inf))
+        async with self._turnstile:
+            while (wait := self._next_start - monotonic()) > 0:
+                await asyncio.sleep(wait)
+            self._next_start = monotonic() + 60 * minutes
 
-    def answered(self, seconds: float, extra_tokens: int, *, was_refused: bool) -> None:
+    @contextmanager
+    def flying(self, timeout: asyncio.Timeout, hangs: int) -> Iterator[None]:
+        """Time a call out, looking now and then, since other replies keep changing how long is too long."""
+        loop, task, started = asyncio.get_running_loop(), asyncio.current_task(), monotonic()
+        timer: asyncio.TimerHandle
+
+        def look() -> None:
+            nonlocal timer
+            if (left := started + self._patience(hangs) - monotonic()) > 0:
+                timer = loop.call_later(min(left, 5), look)
+            else:
+                timeout.reschedule(loop.time())
+
+        timer = loop.call_later(min(self._patience(hangs), 5), look)
+        self.in_flight.add(task)
+        try:
+            yield
+        finally:
+            self.in_flight.discard(task)
+            timer.cancel()
+
+    def answered(self, seconds: float, extra_tokens: int, *, again: bool) -> None:
+        """`again` if the slot had just been refused, which was then no sign of too many."""
         self.replies += 1
         self._just_refused = False
         self._fastest, self._slowest = min(self._fastest, seconds), max(self._slowest, seconds)
         if self._access.tokens_per_minute:
             self._next_start += 60 * extra_tokens / self._access.tokens_per_minute
-        if was_refused:
-            self._price = max(1, self._price // 2)
+        if again:
+            self._price, self._no_growth_until = max(1, self._price // 2), 0.0
         # Some servers never refuse, and queue instead until calls time out.
         queueing = seconds > max(QUEUEING_SECONDS, 4 * self._fastest)
-        if self._queue and not self._resting and not queueing:
+        if self._queue and not self._resting and not queueing and monotonic() >= self._no_growth_until:
             self._earned += 1
-        if self._earned >= self._price:
+        if self._earned >= self._price + (self.slots >= MANY_SLOTS):
             self.slots = min(self.slots + 1, self._access.concurrency or MOST_SLOTS)
             self._price, self._earned = max(1, self._price // 2), 0
 
-    async def rest(self, seconds: float, *, was_refused: bool) -> None:
-        """Sit out a refusal in the call's slot."""
-        too_many, self._just_refused = was_refused or self._just_refused, True
+    async def rest(self, seconds: float, *, again: bool) -> bool:
+        """Sit out a refusal in the call's slot, and say whether it may keep the slot."""
+        too_many, self._just_refused = again or self._just_refused, True
         if too_many:
             self._price, self._earned = SPARING, 0
+            self._no_growth_until = monotonic() + min(10 * seconds, 60)  # finding out again costs such a wait
         if not self.in_flight:  # not even one call is wanted: all wait, and then capacity is sought afresh
             self._next_start = max(self._next_start, monotonic() + seconds)
-            self._price = 1
+            self._price, self._no_growth_until = 1, 0.0
         self._resting += 1
         try:
             await asyncio.sleep(seconds)
@@ -92,8 +122,9 @@ class Pace:
             self._resting -= 1
         if too_many:
             self.slots = max(1, min(self.slots, self._taken) - 1)
+        return not too_many
 
-    def patience(self, hangs: int) -> float:
+    def _patience(self, hangs: int) -> float:
         """How long a call may take: ten times the slowest so far, and twice that after each time it has hung."""
         if self._access.timeout:
             return self._access.timeout
