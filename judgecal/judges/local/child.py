@@ -6,6 +6,7 @@ import sys
 import threading
 from typing import Any
 
+import joblib
 import xllamacpp
 
 _ERRORS_ONLY = 1
@@ -27,13 +28,14 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
-def _params(path: str, name: str, api_key: str, slots: int, context: int, threads: int) -> Any:
+def _params(path: str, name: str, template: str, api_key: str, slots: int, context: int) -> Any:
     params = xllamacpp.CommonParams()
     params.model.path = path
     params.model_alias = {name}
+    params.chat_template = template
     params.n_parallel = slots
     params.n_ctx = context * slots
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     params.cache_ram_mib = 0  # each slot keeps the fixed prefix, and no item comes twice
     params.warmup = False
     params.verbosity = _ERRORS_ONLY
@@ -43,6 +45,12 @@ def _params(path: str, name: str, api_key: str, slots: int, context: int, thread
     params.cors_origins = ""
     params.cors_credentials = params.ui = params.endpoint_slots = False
     return params
+
+
+def _threads() -> int:
+    """Threads wait for each other at every step, so one more than the cores that we may use slows them all."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return int(asked) if asked.isdecimal() and int(asked) else int(joblib.cpu_count(only_physical_cores=True))
 
 
 if __name__ == "__main__":
