@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from judgecal.records import Figure
-from judgecal.reports.wording import UNDEFINED, figure, percent, plural, shortened
+from judgecal.reports.wording import UNDEFINED, bounds, plural, shortened
 from judgecal.suites.results import Case, Change, Comparison, Outcome, Score, Slice
 
 Tone = Literal["good", "bad", "warn", ""]
@@ -54,7 +54,7 @@ def _of_score(score: Score) -> Outline:
         reasons=score.reasons,
         figures=[
             *((name, _rate(rate)) for name, rate in rates.items()),
-            ("Judged", f"{size}, {plural(score.errors, 'error')}"),
+            ("Size", f"{size}, {plural(score.errors, 'error')}"),
             *([("Judge", score.judge)] if score.judge else []),
         ],
         grids=[
@@ -82,7 +82,7 @@ def _of_comparison(found: Comparison) -> Outline:
         tone=_tone(found.exit_code, "good"),
         reasons=found.reasons,
         figures=[
-            ("Pass rate", f"{percent(found.old_rate)} to {percent(found.new_rate)} on {plural(found.n, 'case')}"),
+            ("Pass rate", f"{_percent(found.old_rate)} to {_percent(found.new_rate)} on {plural(found.n, 'case')}"),
             ("Change", " ".join(_points(found.difference)) + " points, with its 95% interval"),
             *([("Corrected", " to ".join(map(_rate, corrected)))] if all(corrected) else []),
             ("Cases", counts),
@@ -94,7 +94,7 @@ def _of_comparison(found: Comparison) -> Outline:
                 [by, "cases", "old", "new", "change", "interval", "fixed", "broken"],
                 list(map(_change_row, parts.items())),
                 alarms=[place for place, change in enumerate(parts.values()) if change.worse],
-                caption="Changes are in points. Their intervals are widened for the number of slices.",
+                caption="In points. Intervals allow for the number of slices.",
             )
             for by, parts in found.slices.items()
         ],
@@ -104,9 +104,9 @@ def _of_comparison(found: Comparison) -> Outline:
     )
 
 
-def counts(cases: Sequence[Case]) -> dict[Outcome, int]:
+def counts(*groups: Sequence[Case]) -> dict[Outcome, int]:
     """How many cases have each outcome, the worst first."""
-    seen = Counter(case.outcome for case in cases)
+    seen = Counter(case.outcome for cases in groups for case in cases)
     return {outcome: seen[outcome] for outcome in OUTCOMES if seen[outcome]}
 
 
@@ -132,7 +132,7 @@ def _slice_row(entry: tuple[str, Slice]) -> list[str]:
 def _change_row(entry: tuple[str, Change]) -> list[str]:
     topic, change = entry
     name = shortened(topic, 60) + " (worse)" * change.worse
-    rates = percent(change.old_rate), percent(change.new_rate)
+    rates = _percent(change.old_rate), _percent(change.new_rate)
     return [
         name,
         f"{change.n:,}",
@@ -143,7 +143,12 @@ def _change_row(entry: tuple[str, Change]) -> list[str]:
 
 
 def _rate(rate: Figure | None) -> str:
-    return figure(rate, share=True)
+    return UNDEFINED if rate is None else f"{_percent(rate.value)} {bounds(rate, share=True)}"
+
+
+def _percent(rate: float | None) -> str:
+    """To a tenth of a point, but never rounded up to all."""
+    return UNDEFINED if rate is None else f"{rate if rate == 1 else min(rate, 0.999):.1%}"
 
 
 def _points(change: Figure | None) -> tuple[str, str]:

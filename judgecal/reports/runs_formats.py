@@ -28,7 +28,7 @@ def print_result(result: Score | Comparison) -> None:
         say(table(grid.headers, rows))
     for title, cases in found.lists.items():
         say(heading(title, _some_of(cases, 5)))
-        say(bullets([(shortened(case.id, 52), shortened(case.reason, 80)) for case in cases[:5]], gap=2))
+        say(bullets([(shortened(case.id, 52), shortened(case.reason, 64)) for case in cases[:5]], gap=2))
     say()
     for note in found.notes:
         say(note, "dim")
@@ -78,7 +78,9 @@ def _items(lines: Iterable[str]) -> str:
 
 def _text(text: str) -> str:
     """One line that stays text. GitHub makes links and mentions even of escaped text, so a word joiner parts those."""
-    line = re.sub(r"[\\`*_~|<>&$#!]|\](?=[(\[:])|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", " ".join(plain(text).plain.split()))
+    line = re.sub(
+        r"[\\`*_~|<>&$#!]|\](?=[(\[:])|^[-+](?!\d)|(?<=^\d)[.)](?= )", r"\\\g<0>", " ".join(plain(text).plain.split())
+    )
     return re.sub(r"[@#](?=\w)|:(?=//)|www(?=\.)", "\\g<0>\N{WORD JOINER}", line)
 
 

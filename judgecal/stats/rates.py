@@ -35,6 +35,7 @@ def over_cases(values: Floats, weights: Floats) -> tuple[Figure, float]:
         squares = (values - rate) ** 2
         spread = max(float(np.average(squares, weights=w)) for w in (weights, weights**2)) / (rate * (1 - rate))
         n *= (n + 2) / (n * spread + 2)
+    n = round(n, 6)  # so that single trials count exactly
     return share(rate, n), n
 
 
@@ -72,7 +73,7 @@ def corrected(rate: float, n: float, tables: ArrayLike, sizes: ArrayLike) -> Fig
     labelled = np.asarray(tables).any(axis=(1, 2))
     counts, weights = np.asarray(tables, dtype=float)[labelled], np.asarray(sizes, dtype=float)[labelled]
     seen = _pooled(counts, weights)
-    if not seen.sum(axis=1).all() or np.isnan(value := _undo_mistakes(np.asarray(rate), seen)):
+    if not seen.sum(axis=1).all() or np.isnan(value := float(_undo_mistakes(np.asarray(rate), seen))):
         return None
     rng = np.random.default_rng(0)
     drawn = _pooled(
@@ -82,7 +83,7 @@ def corrected(rate: float, n: float, tables: ArrayLike, sizes: ArrayLike) -> Fig
     draws = _undo_mistakes(rng.beta(rate * n + 0.5, (1 - rate) * n + 0.5, DRAWS), drawn)
     low = np.quantile(np.nan_to_num(draws, nan=0), CORRECTED_TAIL)
     high = np.quantile(np.nan_to_num(draws, nan=1), 1 - CORRECTED_TAIL)
-    return Figure(float(value), float(min(low, value)), float(max(high, value)))
+    return Figure(value, min(float(low), value), max(float(high), value))
 
 
 def _prior(counts: Floats) -> Floats:

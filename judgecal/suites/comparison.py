@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from judgecal.errors import BadInput
 from judgecal.stats.rates import TAIL, mean_change
-from judgecal.suites.results import Case, Change, Comparison, Outcome
+from judgecal.suites.results import Case, Change, Comparison, Outcome, Score
 from judgecal.suites.run import Cases, Run, Tally
 from judgecal.suites.summary import REGRESSED, UNJUDGED, critical_problems, failing, naming, ruling, score_run
 
@@ -15,7 +15,7 @@ from judgecal.suites.summary import REGRESSED, UNJUDGED, critical_problems, fail
 # is a little too narrow on a handful of passes and fails.
 SLICES_TAIL = 0.015
 Slices = dict[str, dict[str, Change]]
-_SAY_CASE = "Name the column that is the same for a case in both runs with --case."
+MANY_ERRORS = 5  # in one topic
 
 
 def compare_runs(old: Run, new: Run) -> Comparison:
@@ -24,6 +24,7 @@ def compare_runs(old: Run, new: Run) -> Comparison:
     removed = [name for name in old.cases if name not in new.cases]
     whole = _change(old.cases, new.cases, TAIL)
     slices, too_small = _slices(old, new)
+    after = score_run(new)
     critical = {name: case for name, case in new.cases.items() if case.critical or old.cases.get(name, case).critical}
     exit_code, reasons = ruling(
         [
@@ -32,6 +33,7 @@ def compare_runs(old: Run, new: Run) -> Comparison:
             *((REGRESSED, sentence) for sentence in _regressions(whole, slices)),
             (REGRESSED, naming("Critical and not run", [name for name in removed if old.cases[name].critical])),
             *critical_problems(critical),
+            (UNJUDGED, naming("Mostly without a verdict", _unjudged_topics(after))),
             (UNJUDGED, None if whole.difference else "No case has a verdict in both runs."),
         ]
     )
@@ -47,12 +49,12 @@ def compare_runs(old: Run, new: Run) -> Comparison:
     return Comparison(
         **asdict(whole),
         old=score_run(old),
-        new=score_run(new),
+        new=after,
         slices=slices,
         added=added,
         removed=removed,
         critical_failing=failing(critical),
-        summary=_summary(whole, exit_code),
+        summary=_summary(whole, exit_code, len(removed)),
         reasons=reasons,
         notes=list(filter(None, notes)),
         exit_code=exit_code,
@@ -66,11 +68,11 @@ def _refuse_unlike(old: Run, new: Run) -> None:
             "could be the judge's. Grade both with the same one."
         )
     if unnamed := [run.name for run in (old, new) if not run.named]:
-        raise BadInput(f"{unnamed[0]} has no ids of its own to match its cases by. {_SAY_CASE}")
-    if (shared := len(old.cases.keys() & new.cases.keys())) < min(len(old.cases), len(new.cases)) / 2:
+        raise BadInput(f"{unnamed[0]} has no ids to match its cases by. Name a column that does with --case.")
+    if (shared := len(old.cases.keys() & new.cases.keys())) < len(old.cases) / 2:
         raise BadInput(
             f"{old.name} and {new.name} have only {shared:,} of their {len(old.cases):,} and {len(new.cases):,} cases "
-            f"in common. {_SAY_CASE}"
+            "in common. Finish the new run, name the column that matches them with --case, or select with --where."
         )
 
 
@@ -138,8 +140,19 @@ def _regressions(whole: Change, slices: Slices) -> list[str]:
     ]
 
 
-def _summary(whole: Change, exit_code: int) -> str:
+def _unjudged_topics(score: Score) -> list[str]:
+    """A change can break a small topic so badly that the judge cannot read it, and leave the run's errors few."""
+    return [
+        topic
+        for parts in score.slices.values()
+        for topic, part in parts.items()
+        if part.errors >= MANY_ERRORS and part.errors > part.n / 2
+    ]
+
+
+def _summary(whole: Change, exit_code: int, removed: int) -> str:
     if exit_code:
         return "Regression." if exit_code == REGRESSED else "Too little was judged to compare the runs."
     better = whole.difference is not None and whole.difference.low > 0
-    return "Better beyond noise." if better else "No regression beyond noise."
+    finding = "Better beyond noise" if better else "No regression beyond noise"
+    return finding + (f", but the new run lacks {removed:,} of the old one's cases." if removed else ".")

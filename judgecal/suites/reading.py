@@ -19,6 +19,7 @@ MAX_TOPICS = 500
 NO_TOPIC = "(none)"
 MAX_REASON = 500  # characters
 _CASES = ("case", "case_id", "id")
+_REPEATED_CASES = ("case", "case_id", "task", "task_id", "id")
 _TOPICS = ("topic", "category")
 _REASONS = ("error", "reasoning", "reason", "explanation")
 _HASHED_ID = re.compile(r"item-[0-9a-f]{16}(-\d+)?")  # what `grade` gives a row that has none
@@ -49,7 +50,8 @@ def read_run(
     columns = columns or RunColumns()
     [table] = filtered([read_table(source, columns.table)], columns.table.where)
     passing = [answer.strip() for option in listed(columns.passing) for answer in str(option).split(",")]
-    label, case = label_column(table, columns.label, passing), _column(table, columns.case, _CASES)
+    label = label_column(table, columns.label, passing)
+    case = _column(table, columns.case, _REPEATED_CASES if table.find("trial") else _CASES)
     judge = judge_named(table, label, file)
     file = file or (find_judge(judge) if find_judge and judge else None)
     file = with_passing(file, passing) if file else None

@@ -71,8 +71,12 @@ class Comparison(Change, kw_only=True):
         return _as_json(self)
 
 
-def _as_json(value: Any) -> Any:
-    """Each case's outcome is for drawing: it would repeat the run."""
-    if isinstance(value, Struct):
-        return {name: _as_json(part) for name, part in msgspec.structs.asdict(value).items() if name != "outcomes"}
-    return {name: _as_json(part) for name, part in value.items()} if isinstance(value, dict) else value
+def _as_json(found: Struct) -> dict[str, Any]:
+    """Without each case's outcome, which is for drawing and would repeat the run."""
+    return {name: _plain(part) for name, part in msgspec.structs.asdict(found).items() if name != "outcomes"}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _plain(part) for name, part in value.items()}
+    return _as_json(value) if isinstance(value, Struct) else value

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+from judgecal.api.runs import compare, score
+from judgecal.reports.runs_formats import as_html, as_markdown, print_result
+
+ODD = "<img src=x> [red]a[/red] | [b](c) *d* `e` \x1b[2J\n# @team"
+
+
+def run(passes, n=40, topic=ODD):
+    return [{"id": f"{ODD}{i}", "topic": topic, "passed": passes(i), "reasoning": ODD} for i in range(n)]
+
+
+@pytest.fixture(params=["score", "compare"])
+def result(request):
+    new = run(lambda i: i > 30 if i else None)
+    return score(new) if request.param == "score" else compare(run(lambda i: i > 3), new)
+
+
+def test_users_text_stays_text(result, capsys):
+    assert "<img" not in as_html(result)
+    rendered = MarkdownIt("commonmark").enable("table").render(as_markdown(result))
+    assert not [mark for mark in ("<img", "<a ", "<em", "<code", "<h1", "@team") if mark in rendered]
+    assert rendered.count("<td") == rendered.count("<th ") + rendered.count("<th>")
+    print_result(result)
+    out = capsys.readouterr().out
+    assert "[red]a[/red]" in out
+    assert "\x1b[2J" not in out
+
+
+def test_the_map_has_a_tile_for_each_case():
+    page = as_html(score(run(lambda i: i > 9, topic="billing")))
+    legend = 1
+    assert (page.count('class="tile fail"'), page.count('class="tile pass"')) == (10 + legend, 30 + legend)
+
+
+def test_a_large_run_gives_a_small_page_and_fits_a_comment():
+    old, new = (
+        [row | {"topic": i % 12} for i, row in enumerate(run(passes, 5000))] for passes in (bool, lambda i: i % 2)
+    )
+    found = compare(old, new)
+    assert len(as_html(found)) < 100_000
+    assert len(as_markdown(found)) < 65_536
+
+
+def test_reports_are_written_but_never_over_the_results(command):
+    pd.DataFrame(run(bool)).to_csv("run.csv")
+    before = Path("run.csv").read_bytes()
+    assert command("score", "run.csv", "--report", "a.html", "--markdown", "a.md").code == 0
+    assert "97.5%" in Path("a.html").read_text(encoding="utf-8")
+    assert "97.5%" in Path("a.md").read_text(encoding="utf-8")
+    assert command("score", "run.csv", "--report", "run.csv").code == 2
+    assert Path("run.csv").read_bytes() == before

@@ -1,0 +1,67 @@
+"""What every adapter shares, through the simplest of them."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from judgecal import ApprovedJudge, BadInput, CannotJudge
+from judgecal.runners.pytest import judged_by
+from tests.endpoint import BAD_KEY, GARBLED, scripted, tagged_fields
+from tests.judge_files import judge_file
+
+
+def judge(kind, endpoint=None, **options):
+    return judged_by(ApprovedJudge(judge_file(kind, endpoint and endpoint.url)), **options)
+
+
+def test_fields_come_from_paths_and_functions():
+    fields = {"input": "case.turns.-1", "policy": lambda values: "be kind", "reference": "a.b", "output": "reply.text"}
+    with scripted(lambda fields: "pass") as endpoint:
+        values = {"case": {"turns": ["hi", "why?"]}, "a.b": 7, "reply": SimpleNamespace(text="")}
+        assert judge("binary", endpoint, fields=fields)(**values)
+    assert tagged_fields(*endpoint.requests) == {"input": "why?", "policy": "be kind", "reference": "7", "output": ""}
+
+
+def test_a_missing_value_is_not_graded():
+    with scripted(lambda fields: 3) as endpoint, pytest.raises(CannotJudge, match='"output" got nothing'):
+        judge("scale", endpoint)(input="why?", answer="because")
+    assert not endpoint.requests
+
+
+@pytest.mark.parametrize("reply", [GARBLED, BAD_KEY, 90])
+def test_no_verdict_is_neither_pass_nor_fail(reply):
+    with scripted(lambda fields: reply) as endpoint, pytest.raises(CannotJudge, match="no verdict"):
+        judge("scale", endpoint)(input="why?", output="because")
+
+
+def test_the_user_says_what_passes_on_a_scale():
+    with scripted(lambda fields: 2) as endpoint:
+        usual, strict = (judge("scale", endpoint, **o)(input="a", output="b") for o in ({}, {"passing": [3]}))
+    assert (bool(usual), bool(strict)) == (True, False)
+    assert usual.judge != strict.judge
+
+
+@pytest.mark.parametrize(("candidate", "passed"), [("longer text", True), ("equal", True), ("tiny", False)])
+def test_a_candidate_passes_unless_the_reference_wins_and_neither_is_named(candidate, passed):
+    def longer(fields):
+        lead = len(fields["option_a"]) - len(fields["option_b"])
+        return "option_a" if lead > 0 else "option_b" if lead else "tie"
+
+    with scripted(longer) as endpoint:
+        assert judge("pairwise", endpoint)(input="q", option_a=candidate, option_b="usual").passed is passed
+    assert {tagged_fields(body)["option_a"] for body in endpoint.requests} == {candidate, "usual"}
+    assert not [word for word in ("candidate", "reference", "expected") if word in str(endpoint.requests)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "message"),
+    [
+        ("choice", {}, "Say which answers"),
+        ("scale", {"passing": [9]}, "Say which answers"),
+        ("scale", {"fields": {"answer": "output"}}, 'no field "answer"'),
+        ("scale", {"field": {}}, "not field"),
+    ],
+)
+def test_a_wrong_setup_is_refused_before_the_run(kind, options, message):
+    with pytest.raises(BadInput, match=message):
+        judge(kind, **options)

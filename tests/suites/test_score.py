@@ -1,0 +1,124 @@
+import pandas as pd
+import pytest
+
+from judgecal import BadInput
+from judgecal.api.runs import score
+from judgecal.suites.scoring import rates
+from tests import scenes
+from tests.endpoint import scripted
+from tests.judge_files import judge_file
+
+
+def rows(labels, **same):
+    return [{"id": f"c{n}", "label": label} | same for n, label in enumerate(labels)]
+
+
+def graded(file, labels):
+    passed = [label in file.passing if label and file.passing else None for label in labels]
+    return [row | {"passed": ok} for row, ok in zip(rows(labels, judge=file.fingerprint), passed, strict=True)]
+
+
+def test_tau_benchs_published_figures(shared, command):
+    done = command("score", shared / "data/tau-bench/airline.jsonl", "--label", "reward", "--case", "task", "--json")
+    assert {k: round(rate["value"], 3) for k, rate in done.json["pass_k"].items()} == {
+        "1": 0.420, "2": 0.273, "3": 0.220, "4": 0.200,
+    }  # fmt: skip
+
+
+def test_pass_k_is_over_cases():
+    trials = {"a": [1, 1, 1], "b": [1, 1, 0], "c": [0, 0, 0], "d": [1] * 9}
+    found = score([{"task": task, "trial": n, "reward": r} for task in trials for n, r in enumerate(trials[task])])
+    assert [rate.value for rate in found.pass_k.values()] == pytest.approx([2 / 3, 7 / 12, 1 / 2])
+    assert (found.n, found.cases, found.failing) == (18, 4, ["b", "c"])
+
+
+def test_repeating_the_same_results_adds_no_certainty():
+    once = rows(["pass"] * 15 + ["fail"] * 5)
+    assert score(once * 10).pass_rate == score(once).pass_rate
+
+
+def test_errors_are_outside_the_rate_and_too_many_exit_4():
+    few = score(rows(["yes", "no"] * 19 + [None, "error"]))
+    assert (few.n, few.errors, few.pass_rate.value, few.exit_code) == (40, 2, 0.5, 0)
+    assert score(rows(["pass"] * 9 + [None])).exit_code == 4
+    none = score(rows([None, None]))
+    assert (none.pass_rate, none.pass_k, none.exit_code) == (None, {}, 4)
+
+
+def test_a_pass_beside_an_error_is_no_pass():
+    found = score(rows(["pass", "fail"], error="timed out") + rows(["pass"], error=False, id="x"))
+    assert (found.errors, found.pass_rate.value) == (1, 0.5)
+
+
+def test_weights_topics_and_critical_cases():
+    frame = pd.DataFrame(
+        {"ok": [True, False, True], "w": [3, 1, 0], "Topic": ["x", "y", None], "must": ["", "yes", "no"]}
+    )
+    found = score(frame, label="ok", weight="w", critical="must")
+    assert found.pass_rate.value == pytest.approx(0.75)
+    assert list(found.slices["Topic"]) == ["(none)", "y", "x"]
+    assert (found.exit_code, found.critical_failing) == (1, ["row 1"])
+
+
+def test_the_corrected_rate_needs_the_judge_that_graded(tmp_path):
+    file = judge_file()  # right on 80% of each class
+    run, path = graded(file, ["pass"] * 68 + ["fail"] * 32), file.write(tmp_path)
+    found = score(run, judge_file=path)
+    assert found.corrected_pass_rate.value == pytest.approx(0.8)
+    assert found.corrected_pass_rate == rates(68, 103, 3, file).corrected_pass_rate
+    assert score(run, workspace=tmp_path).corrected_pass_rate is None
+    with pytest.raises(BadInput, match="was graded by judge"):
+        score(run, judge_file=judge_file(name="other").write(tmp_path))
+
+
+def test_a_scale_is_corrected_at_whichever_line_passes(tmp_path):
+    file = judge_file("scale")
+    run, path = graded(file, [1] * 20 + [2] * 30 + [3] * 50), file.write(tmp_path)
+    usual, strict = score(run, judge_file=path), score(run, judge_file=path, passing="3")
+    assert (usual.pass_rate.value, strict.pass_rate.value) == (0.8, 0.5)
+    assert usual.corrected_pass_rate.value == pytest.approx((0.8 - 1 / 3) / (5 / 6 - 1 / 3))
+    assert strict.corrected_pass_rate.value == pytest.approx((0.5 - 1 / 6) / (2 / 3 - 1 / 6))
+    assert score(run, passing="2,3").pass_rate == usual.pass_rate
+
+
+def test_pairs_have_a_rate_but_no_correction(tmp_path):
+    file = judge_file("pairwise")
+    run = graded(file, ["option_a", "tie", "option_b", "option_b"])
+    found = score(run, judge_file=file.write(tmp_path), passing="a,tie")
+    assert (found.pass_rate.value, found.corrected_pass_rate) == (0.5, None)
+    assert "tie" in found.correction
+
+
+def test_grade_then_score_in_a_workspace(command, tmp_path):
+    with scripted(scenes.right(0.95)) as endpoint:
+        scenes.labelled(tmp_path, endpoint.url).approve("task")
+        pd.DataFrame(scenes.rows(60, start=1000)).to_csv("new.csv", index=False)
+        summary = command("grade", "task", "new.csv", "--out", "run.csv", "--json").json
+    found = command("score", "run.csv", "--json").json
+    assert found["corrected_pass_rate"] == pytest.approx(summary["corrected_pass_rate"])
+    assert found["pass_rate"] == pytest.approx(summary["pass_rate"])
+    assert sorted(found["slices"]["topic"]) == ["a", "b", "c"]
+    assert command("score", "run.csv", "--label", "human", "--json").json["corrected_pass_rate"] is None
+    exported = command("export", "task", "--to", "pytest", "--out", "evals", "--json").json
+    assert exported["judge"] == found["judge"]
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        ([{"id": 1, "outcome": "pass"}], {}, "--label"),
+        (rows(["pass", "maybe"]), {}, 'row 1, column "label": "maybe"'),
+        (rows([1, 1], passed=None), {}, "--passing"),
+        (rows([1, 2]), {"passing": "5"}, "no such label"),
+        (rows(["pass"], w="heavy"), {"weight": "w"}, "not a number"),
+        (rows(["pass"], w=0), {"weight": "w"}, "every weight"),
+        (rows(["pass"], critical="high"), {}, "not yes, no or empty"),
+        (rows(["pass"], id=""), {}, "is empty"),
+        (rows(["pass"]), {"by": "team"}, 'no column "team"'),
+        (rows(["pass"] * 501), {"by": "id"}, "over the limit"),
+        (rows(["pass"], judge="a" * 20) + rows(["pass"], judge="b" * 20), {}, "mixes the judges"),
+    ],
+)
+def test_bad_input_is_refused(table, options, message):
+    with pytest.raises(BadInput, match=message):
+        score(table, **options)
