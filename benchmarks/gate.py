@@ -8,7 +8,7 @@ point estimate is far too low to be approved is passed over; `--every-look` chec
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from zlib import crc32
 
@@ -57,10 +57,18 @@ def at_the_baseline(name, kind, shares, guesses=None, **design) -> Cell:
     return Cell(name, world, Gate(min_kappa=0, min_recall=0), baselines=1, tied=True)
 
 
-def good(pass_rate: float, *, stratified: bool, kappa: float = 0.7) -> Cell:
-    """Under the default gate, with two baselines that are no better than chance."""
-    world = World(BINARY, passing(pass_rate), (Judge(kappa), Judge(1e-9), Judge(1e-9)), stratified=stratified)
-    return Cell(f"kappa {kappa}, {pass_rate:.0%} pass", world, Gate(), baselines=2)
+def good(name, pass_rate, guesses=None, *, baselines_fail=0.2) -> Cell:
+    """A judge of kappa 0.7 under the default gate, with two baselines that only guess.
+
+    judgecal's baselines weigh the classes equally, so with nothing to learn they fail a fifth of the items or so
+    even where failures are rare. Ones that seldom say "fail" are harder to be sure of beating.
+    """
+    guesser = Judge(1e-9, passing(min(pass_rate, 1 - baselines_fail)))
+    return Cell(name, World(BINARY, passing(pass_rate), (Judge(0.7, guesses), guesser, guesser)), Gate(), baselines=2)
+
+
+def stratified(cell: Cell) -> Cell:
+    return replace(cell, world=replace(cell.world, stratified=True))
 
 
 def passing(rate: float) -> tuple[float, float]:
@@ -78,23 +86,31 @@ UNDESERVING = [
     at_the_bar("choice of 4", CHOICE, UNEVEN),
     at_the_bar("80% pass, 100 groups", BINARY, passing(0.8), groups=100),
     at_the_bar("50% pass, 15 groups", BINARY, passing(0.5), groups=15),
+    at_the_bar("95% pass, 40 groups", BINARY, passing(0.95), groups=40),
     at_the_bar("scale of 5, 40 groups", SCALE, MOSTLY_HIGH, groups=40),
     at_the_bar("95% pass, strata", BINARY, passing(0.95), stratified=True),
     at_the_bar("80% pass, strata, lenient", BINARY, passing(0.8), LENIENT, stratified=True),
     at_the_bar("95% pass, strata, harsh", BINARY, passing(0.95), HARSH, stratified=True),
+    at_the_bar("pairs, strata", PAIRS, WITH_TIES, (0.3, 0.5, 0.2), stratified=True),
     at_the_bar("80% pass, strata, 100 groups", BINARY, passing(0.8), stratified=True, groups=100),
     at_the_bar("95% pass, strata, 40 groups", BINARY, passing(0.95), stratified=True, groups=40),
     at_the_bar("80% pass, hardest 10% skipped", BINARY, passing(0.8), hard=0.1),
-    at_the_bar("80% pass, hardest 2% skipped", BINARY, passing(0.8), hard=0.02),
     at_the_bar("50% pass, hardest 2% skipped, bar 0.8", BINARY, passing(0.5), hard=0.02, bar=0.8),
     at_the_bar("80% pass, five versions", BINARY, passing(0.8), versions=5),
     at_the_bar("pairs, five versions", PAIRS, WITH_TIES, (0.3, 0.5, 0.2), versions=5),
     at_the_bar("scale of 5, five versions", SCALE, MOSTLY_HIGH, versions=5),
     at_the_baseline("baseline: 50% pass", BINARY, passing(0.5)),
+    at_the_baseline("baseline: 95% pass, strata", BINARY, passing(0.95), stratified=True),
     at_the_baseline("baseline: 80% pass, strata, 100 groups", BINARY, passing(0.8), stratified=True, groups=100),
     at_the_baseline("baseline: choice of 4, 40 groups", CHOICE, UNEVEN, groups=40),
 ]
-PASS_RATES = (0.5, 0.8, 0.95)
+DESERVING = [
+    good("50% pass", 0.5),
+    good("80% pass", 0.8),
+    good("95% pass", 0.95),
+    good("95% pass, lenient", 0.95, LENIENT),
+    good("95% pass, baselines that seldom say fail", 0.95, baselines_fail=0.05),
+]
 
 
 @dataclass(frozen=True)
@@ -173,14 +189,13 @@ def main() -> None:
         if options.only in cell.name:
             outcome = run(cell)
             print(f"| {cell.name} | {outcome.approved:.1%} | {outcome.by_point_estimate.mean():.0%} |", flush=True)
-    print("\n| good judge | median labels, uniform | stratified | approved by 500, uniform | stratified |")
+    print("\n| judge of kappa 0.7 | median labels, uniform | stratified | approved by 500, uniform | stratified |")
     print("|---|---|---|---|---|")
-    for rate in PASS_RATES:
-        cells = [good(rate, stratified=stratified) for stratified in (False, True)]
-        if options.only in cells[0].name:
-            outcomes = [run(cell) for cell in cells]
+    for cell in DESERVING:
+        if options.only in cell.name:
+            outcomes = [run(cell), run(stratified(cell))]
             figures = [f"{one.median:.0f}" for one in outcomes] + [f"{one.approved:.0%}" for one in outcomes]
-            print(f"| {cells[0].name} | {' | '.join(figures)} |", flush=True)
+            print(f"| {cell.name} | {' | '.join(figures)} |", flush=True)
 
 
 if __name__ == "__main__":

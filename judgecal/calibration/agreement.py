@@ -38,8 +38,9 @@ def kappa_gain(
 
 def table_figures(scored: Scored, answers: Answers, confidence: Confidence) -> TableFigures:
     kappa, accuracy, right_picks, *recall = _estimate(Table(scored.levels), scored, confidence, answers)
-    recalls = {str(scored.kind.levels[gold]): recall[gold] for gold in scored.levels.golds}
-    # The gold that is made up for skipped items is no second class.
+    # The gold that is made up for skipped items does not bring a class into being.
+    seen = scored.gold_counts > 0
+    recalls = {str(scored.kind.levels[gold]): recall[gold] if seen[gold] else None for gold in scored.levels.golds}
     return TableFigures(kappa if scored.classes > 1 else None, accuracy, right_picks, recalls)
 
 

@@ -52,7 +52,10 @@ def rule(
 ) -> Ruling:
     """One look at one judge. An exempt judge need not beat the baselines."""
     table = table_figures(scored, answers, confidence)
-    gains = {name: gain(scored, answers, baseline, confidence) for name, baseline in baselines.items()}
+    gains = {
+        name: gain(scored, answers, baseline, confidence if name in RIVALS else confidence.rough())
+        for name, baseline in baselines.items()
+    }
     error_rate = weighted_share(answers.failed, scored.design, confidence)
     conditions = [
         *_enough(scored),
@@ -74,7 +77,7 @@ def rule(
 def _enough(scored: Scored) -> Iterator[Condition]:
     if scored.labelled < FIRST_LOOK:
         yield Condition("labels", "undecided", limit=FIRST_LOOK)
-    if scored.design.group_count < MIN_GROUPS:
+    if scored.groups < MIN_GROUPS:
         yield Condition("groups", "undecided", limit=MIN_GROUPS)
 
 

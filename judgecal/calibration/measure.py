@@ -37,16 +37,15 @@ def measure(
     scored = bench.scored
     judges = {name: bench.judge(name, own, probes.get(name), name in exempt) for name, own in verdicts.items()}
     humans = bench.people.agreement(bench.confidence)
-    gold_counts = np.bincount(scored.gold[scored.known], minlength=len(scored.levels))
     return Report(
         split=sample.split,
         kind=sample.kind.name,
         levels=list(sample.kind.levels),
         n=len(scored),
-        groups=scored.design.group_count,
+        groups=scored.groups,
         left_out={"human_ties": scored.ties, "skipped": bench.skips_excused},
-        skips_counted=bench.skips_counted,
-        gold_counts={str(sample.kind.levels[gold]): int(gold_counts[gold]) for gold in scored.levels.golds},
+        skips_counted=scored.skips,
+        gold_counts={str(sample.kind.levels[gold]): int(scored.gold_counts[gold]) for gold in scored.levels.golds},
         sources=bench.sources(),
         gate=gate,
         alpha=alpha,
@@ -72,7 +71,6 @@ class _Bench:
         self.labels = review.labels_by_item(sample)
         self.people = People(sample)
         self.length_order = habits.length_order(sample, self.scored)
-        self.skips_counted = int((~self.scored.known).sum())
         self.skips_excused = int(np.sum(self.scored.excused))
         self.secret = sample.split == "test"  # nothing may show a verdict on a single test item
 
@@ -110,7 +108,7 @@ class _Bench:
 
     def baseline(self, name: str, baseline: Baseline) -> BaselineReport:
         answers = self.baselines[name]
-        table = table_figures(self.scored, answers, self.confidence)
+        table = table_figures(self.scored, answers, self.confidence.rough())
         return BaselineReport(
             **asdict(agreement(self.scored, answers, table, self.confidence)),
             trained_on=baseline.trained_on,
@@ -123,9 +121,9 @@ class _Bench:
         return dict(sorted(Counter(deciding(self.labels[id])[0].source for id in ids if id in self.labels).items()))
 
     def skip_notes(self) -> Iterator[str]:
-        if self.skips_counted:
+        if self.scored.skips:
             yield (
-                f"{self.skips_counted:,} of the {self.skips_counted + self.skips_excused:,} skipped items count as "
+                f"{self.scored.skips:,} of the {self.scored.skips + self.skips_excused:,} skipped items count as "
                 f"mistakes by the judge: skipped items tend to be the hard ones, so only {EXCUSED_SKIPS:.0%} of the "
                 "items may be left out. Label them to have them count as they are."
             )

@@ -74,8 +74,21 @@ class Scored:
         return np.asarray(self.gold != NO_ANSWER)
 
     @cached_property
+    def gold_counts(self) -> Ints:
+        return np.bincount(self.gold[self.known], minlength=len(self.levels))
+
+    @property
     def classes(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.gold[self.known])))
+        return int(np.count_nonzero(self.gold_counts))
+
+    @property
+    def groups(self) -> int:
+        return self.design.only(self.known).group_count
+
+    @property
+    def skips(self) -> int:
+        """Those that count as mistakes."""
+        return len(self) - int(self.known.sum())
 
     def rows(self, answers: Answers, *rivals: Answers) -> Ints:
         """Gold and each one's answer. A skipped item's gold is the farthest from the first answer, and an error is

@@ -1,7 +1,7 @@
 """The gate's ruling in plain words."""
 
 from judgecal.calibration.gate import Condition, Ruling
-from judgecal.calibration.looks import LAST_LOOK
+from judgecal.calibration.looks import FIRST_LOOK, LAST_LOOK
 from judgecal.calibration.report import Check
 from judgecal.calibration.scoring import Scored
 from judgecal.records import Figure
@@ -67,11 +67,13 @@ def summary(name: str, ruling: Ruling, scored: Scored, *, on_test: bool) -> str:
         )
         return f"{opening}: {_clause(ruling.conditions[0], scored)}{beats}."
     cause = min((one for one in ruling.conditions if one.outcome != "passed"), key=lambda one: _urgency(one, scored))
-    return f"{opening}: {_clause(cause, scored)}{_advice(cause, ruling, scored)}."
+    skipped = cause.figure and cause.type in ("kappa", "baseline", "recall") and scored.skips
+    caveat = f", counting {scored.skips:,} skipped item{'s' * (scored.skips > 1)} against it" if skipped else ""
+    return f"{opening}: {_clause(cause, scored)}{caveat}{_advice(cause, ruling, scored)}."
 
 
 def _urgency(condition: Condition, scored: Scored) -> int:
-    if not len(scored):
+    if not scored.classes:
         return condition.type != "kappa"
     if condition.type == "groups":
         return 0
@@ -81,7 +83,7 @@ def _urgency(condition: Condition, scored: Scored) -> int:
 
 
 def _advice(cause: Condition, ruling: Ruling, scored: Scored) -> str:
-    if cause.outcome == "failed" or not len(scored):
+    if cause.outcome == "failed" or not scored.classes:
         return ""
     if ruling.labels_needed:
         return f"; about {ruling.labels_needed} labels in all should settle it"
@@ -91,6 +93,8 @@ def _advice(cause: Condition, ruling: Ruling, scored: Scored) -> str:
         return "; add items that deserve another answer"
     if ruling.decision == "rejected":
         return f"; {scored.labelled:,} labels have not settled it, so try a better judge"
+    if scored.labelled < FIRST_LOOK:
+        return f"; {scored.labelled} labels settle little, but it may take a better judge"
     return f"; even {LAST_LOOK} labels are unlikely to change that, so try a better judge"
 
 
@@ -102,8 +106,7 @@ def _clause(condition: Condition, scored: Scored) -> str:
     if condition.type == "labels":
         return f"the gate needs at least {condition.limit:g} labels, and has {scored.labelled}"
     if condition.type == "groups":
-        count = scored.design.group_count
-        return f"the gate needs items from at least {condition.limit:g} groups, and these come from {count}"
+        return f"the gate needs items from at least {condition.limit:g} groups, and these come from {scored.groups}"
     if condition.figure is None:
         return _undefined(scored)
     names = {"baseline": BASELINES, "probe": CHANGES}.get(condition.type, {})
@@ -114,7 +117,7 @@ def _clause(condition: Condition, scored: Scored) -> str:
 
 def _undefined(scored: Scored) -> str:
     if scored.classes:
-        only = scored.kind.levels[scored.gold[scored.known][0]]
+        only = scored.kind.levels[scored.gold_counts.argmax()]
         return f'every label is "{only}", so nothing shows whether it can tell one answer from another'
     why = " (every item was skipped or labelled a tie)" if scored.labelled else ""
     return f"there are no labels to measure it against{why}"

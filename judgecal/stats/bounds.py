@@ -16,7 +16,7 @@ from judgecal.records import Figure
 from judgecal.stats.design import Design, Floats, Ints
 
 ROUNDING = 1e-11
-CELLS_AT_ONCE = 64  # bounds the memory of the draws
+CELLS_AT_ONCE, DRAWS_AT_ONCE = 64, 20_000  # these bound the memory
 
 
 class Statistic(ABC):
@@ -58,8 +58,10 @@ class Confidence:
     """Fixed, so that the same labels always get the same answer."""
 
     @property
-    def draws(self) -> int:
-        return max(self.min_draws, round(self.tail_draws / self.alpha))
+    def rounds(self) -> list[int]:
+        """How many draws to take, a round at a time."""
+        draws = max(self.min_draws, round(self.tail_draws / self.alpha))
+        return [min(DRAWS_AT_ONCE, draws - done) for done in range(0, draws, DRAWS_AT_ONCE)]
 
     def rough(self) -> "Confidence":
         """Fewer draws, for the many figures that decide nothing."""
@@ -81,7 +83,9 @@ def estimate(
             return [None] * len(values)
         effect = _group_effect(lambda totals: statistic.figures(totals)[defined[0]], features, cells, confidence.alpha)
         phantoms = np.full(len(design.sizes), 1 / len(design.sizes)) + unknown / 2 / effect
-        worse, better = map(statistic.figures, _redrawn(statistic, cells, effect, phantoms, confidence))
+        rng = np.random.default_rng(confidence.seed)
+        rounds = [_redrawn(statistic, cells, effect, phantoms, rng, draws) for draws in confidence.rounds]
+    worse, better = np.concatenate(rounds, axis=-1)
     least, most = statistic.limits
     lows = _quantile(np.fmax(worse, np.reshape(least, (-1, 1))), confidence.alpha)
     highs = -_quantile(-np.fmin(better, most), confidence.alpha)
@@ -134,10 +138,10 @@ def _group_effect(figure: Callable[[Floats], Floats], features: Floats, cells: _
 
 
 def _redrawn(
-    statistic: Statistic, cells: _Cells, effect: float, phantoms: Floats, confidence: Confidence
+    statistic: Statistic, cells: _Cells, effect: float, phantoms: Floats, rng: np.random.Generator, draws: int
 ) -> list[Floats]:
-    """Totals x draws with the bad phantom, and with the good."""
-    rng, draws, design = np.random.default_rng(confidence.seed), confidence.draws, cells.design
+    """Figures x draws with the bad phantom, and with the good."""
+    design = cells.design
     stratified = len(design.sizes) > 1
     pooled = [np.zeros(1), np.zeros(1)]
     for stratum, (size, drawn) in enumerate(zip(design.sizes, design.drawn, strict=True)):
@@ -154,7 +158,7 @@ def _redrawn(
             extra, extra_mass = _gamma_totals(rng, statistic.features(possible), shapes, draws)
             extra += totals
             pooled[side] = pooled[side] + extra * (weight / (mass + extra_mass)) if stratified else extra
-    return pooled
+    return [statistic.figures(totals) for totals in pooled]
 
 
 def _gamma_totals(rng: np.random.Generator, features: Floats, shapes: Floats, draws: int) -> tuple[Floats, Floats]:
