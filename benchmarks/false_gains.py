@@ -45,7 +45,7 @@ class World:
         return Verdict("pass", reasoning="Look closely.")
 
 
-def best_proposal(world: World, labels: int, group_size: int, *, shuffled: bool = False) -> Proposal:
+def proposals(world: World, labels: int, group_size: int, *, shuffled: bool = False) -> list[Proposal]:
     random = Random(world.seed)
     gold = random.choices(["pass", "fail"], k=labels)
     items = [Item(f"i{n}", {"input": n, "output": truth}, f"g{n // group_size}") for n, truth in enumerate(gold)]
@@ -53,7 +53,11 @@ def best_proposal(world: World, labels: int, group_size: int, *, shuffled: bool 
         random.shuffle(gold)
     dev = Sample(kind=RUBRIC.kind, fields=RUBRIC.fields, split="dev", items=items, gold=gold)
     parts = divide(dev, METHODS, budget=10**6)
-    return contest(parts.held_out, START, *Search(RUBRIC, START, parts, world).run())[0]
+    return contest(parts.held_out, START, *Search(RUBRIC, START, parts, world).run())
+
+
+def adds_a_judge(world: World, labels: int, group_size: int, *, shuffled: bool = False) -> bool:
+    return any(proposal.better for proposal in proposals(world, labels, group_size, shuffled=shuffled))
 
 
 def main() -> None:
@@ -71,7 +75,7 @@ def main() -> None:
     print("|---" * (1 + len(sizes)) + "|")
     for name, (start, changed, shuffled) in cases.items():
         added = [
-            sum(best_proposal(World(seed, start, changed), *size, shuffled=shuffled).better for seed in range(runs))
+            sum(adds_a_judge(World(seed, start, changed), *size, shuffled=shuffled) for seed in range(runs))
             for size in sizes
         ]
         print(f"| {name} | {' | '.join(f'{count / runs:.1%}' for count in added)} |", flush=True)

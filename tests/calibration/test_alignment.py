@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.false_gains import RUBRIC, World, best_proposal
+from benchmarks.false_gains import RUBRIC, World, adds_a_judge, proposals
 from judgecal.calibration.alignment.lessons import choose_examples, lessons
 from judgecal.calibration.alignment.parts import divide
 from judgecal.calibration.alignment.result import METHODS
@@ -18,13 +18,13 @@ def sample(gold, group_size=1, labels=()):
 
 
 def test_shuffled_labels_show_no_gain():
-    best = [best_proposal(World(seed, 0.3, 0.8), 90, 2, shuffled=True) for seed in range(40)]
+    best = [proposals(World(seed, 0.3, 0.8), 90, 2, shuffled=True)[0] for seed in range(40)]
     assert sum(proposal.gain.value > 0.1 for proposal in best) > 10  # taking the best at its word would be fooled
     assert sum(proposal.better for proposal in best) <= 2  # the stated 5%
 
 
 def test_the_same_judges_show_a_gain_on_true_labels():
-    assert sum(best_proposal(World(seed, 0.3, 0.8), 200, 2).better for seed in range(5)) >= 4
+    assert sum(adds_a_judge(World(seed, 0.3, 0.8), 200, 2) for seed in range(5)) >= 4
 
 
 @given(st.lists(st.sampled_from(["pass", "fail"]), min_size=20, max_size=150), st.integers(1, 4), st.integers(1, 700))
