@@ -58,8 +58,8 @@ def measure(presses: int, labelled: float) -> dict[int, list[float]]:
             pages[size].wait_for_selector(".desk[data-token]")
             pages[size].evaluate(STOPWATCH)
         for done in range(presses):
-            time.sleep(READING_SECONDS)
             for page in pages.values():
+                time.sleep(READING_SECONDS)
                 page.keyboard.press("12"[done % 2])
                 page.wait_for_function(f"times.length > {done}", polling=100)
         return {size: page.evaluate("times") for size, page in pages.items()}

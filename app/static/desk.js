@@ -5,7 +5,7 @@ const READING_MS = 400; // nobody has read an item sooner, so such a press was m
 const BURST_MS = 100; // presses closer than this are one accident
 const TYPING_MS = 700; // after a key that means nothing here, the next is probably part of a word
 const PATIENCE_MS = 20_000;
-const COMMANDS = { s: "skip", u: "undo", n: "note", m: "render", ArrowLeft: "back", ArrowRight: "forward", Escape: "resume" };
+const COMMANDS = { s: "skip", u: "undo", n: "note", m: "render", e: "expand", ArrowLeft: "back", ArrowRight: "forward", Escape: "resume" };
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -27,6 +27,8 @@ class Desk {
     document.addEventListener("keydown", (event) => this.pressed(event), { signal: this.listening.signal });
     for (const tool of root.querySelectorAll("[data-do]")) tool.onclick = (event) => event.detail < 2 && this[tool.dataset.do]();
     this.parts.note.oninput = () => sessionStorage.setItem("note", JSON.stringify([this.card?.ticket.token, this.parts.note.value]));
+    this.parts.item.addEventListener("toggle", () => this.hintAtMore(), { capture: true, signal: this.listening.signal });
+    this.parts.item.onscroll = () => this.hintAtMore();
     this.parts.who.textContent = options.annotator;
     this.rendered = localStorage.getItem("rendered") === "true";
     const kept = sessionStorage.getItem("rubric");
@@ -114,6 +116,12 @@ class Desk {
     this.send({ action: "redraw", about: this.card.rubric, ticket: this.card.ticket });
   }
 
+  expand() {
+    const folds = [...this.parts.item.querySelectorAll("details")];
+    const open = folds.some((fold) => !fold.open);
+    for (const fold of folds) fold.open = open;
+  }
+
   place() {
     return this.recent.findIndex((entry) => entry.label === this.card?.ticket.revises);
   }
@@ -157,6 +165,7 @@ class Desk {
     } catch {
       reply = { error: "The app is not answering. Is it still running?" };
     }
+    if (this.listening.signal.aborted) return; // another desk has the screen now
     this.root.ariaBusy = this.busy = false;
     this.parts.error.hidden = !("error" in reply);
     if (!("error" in reply)) return this.draw(reply);
@@ -182,6 +191,21 @@ class Desk {
     this.drawProgress(progress);
     this.drawRecent();
     this.say(...(outcome ?? ["", ""]));
+    this.pinWhatIsJudged();
+    this.hintAtMore();
+  }
+
+  // A short answer stays in view while a long context scrolls behind it.
+  pinWhatIsJudged() {
+    const { item } = this.parts;
+    const judged = item.querySelector(".judged");
+    item.classList.toggle("pinned", item.scrollHeight > item.clientHeight && judged?.offsetHeight < item.clientHeight / 2);
+  }
+
+  hintAtMore() {
+    const { item, more, expand } = this.parts;
+    more.hidden = item.scrollHeight - item.scrollTop - item.clientHeight < 8;
+    expand.hidden = !item.querySelector("details");
   }
 
   drawCard(card, previous) {

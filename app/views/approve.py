@@ -38,13 +38,15 @@ def draw(visit: Visit) -> None:
         with st.container(border=True), widgets.problems():
             more_labels.stratify(visit)
     asked = widgets.job_result(visit, "approve")
+    advice = asked.next_step if asked and asked.n == look_size(queue.counted, queue.items) else status.next_step
+    if widgets.step_of(advice)[1] != "approve":
+        widgets.next_step(visit, advice, "approve", border=True)
     if looks:
         repeated = asked and [look for look in looks if look[1].judges.keys() == asked.judges.keys()]
         _decision(visit, (repeated or looks)[-1][1])
-        _ledger(visit, looks)
-    if not (status.approval and status.approval.state == "approved"):
-        with st.container(border=True):
-            widgets.next_step(visit, status.next_step, "approve")
+        _ledger(looks)
+    if queue.labelled or queue.strata:
+        _retire(visit)
 
 
 def _gate(visit: Visit, queue: QueueSummary) -> None:
@@ -84,13 +86,14 @@ def _gate(visit: Visit, queue: QueueSummary) -> None:
 
 
 def _best_first(visit: Visit, judges: list[str]) -> list[str]:
-    """By their last kappa on dev, since a try is too scarce to spend on a default."""
+    """A judge that the gate is still weighing, then by kappa on dev: a try is too scarce to spend on a default."""
+    tried = [look.judge for look in visit.study.history.looks()[-1:] if look.decision != "rejected"]
 
-    def kappa(judge: str) -> float:
+    def promise(judge: str) -> tuple[bool, float]:
         versions = visit.workspace.versions(visit.rubric, judge)
-        return versions[-1].kappa.value if versions and versions[-1].kappa else -2
+        return judge in tried, versions[-1].kappa.value if versions and versions[-1].kappa else -2
 
-    return sorted(judges, key=kappa, reverse=True)
+    return sorted(judges, key=promise, reverse=True)
 
 
 def _decision(visit: Visit, report: Report) -> None:
@@ -109,7 +112,7 @@ def _decision(visit: Visit, report: Report) -> None:
         results.download(report, f"{visit.rubric}-gate.html")
 
 
-def _ledger(visit: Visit, looks: list[tuple[Looked, Report]]) -> None:
+def _ledger(looks: list[tuple[Looked, Report]]) -> None:
     rows = [
         [
             Cell(look.judge, "strong", f"{look.at:%d %b %Y, %H:%M} UTC"),
@@ -122,9 +125,13 @@ def _ledger(visit: Visit, looks: list[tuple[Looked, Report]]) -> None:
     ]
     headers = ["", "test set", "labels", "kappa", "decision"]
     widgets.sections([Section("The ledger", rows, headers, "every look at the test labels, the latest first")])
-    with st.popover("Start a new test set"), widgets.problems():
+
+
+def _retire(visit: Visit) -> None:
+    with st.popover("Start a new test set", key=f"after {visit.study.history.test_set}"), widgets.problems():
         show("line", "The labelled test items become dev items for good, and the gate needs new labels.")
         if st.button("Retire this test set", key=f"retire {visit.study.history.test_set}"):
+            visit.site.jobs.forget(visit.rubric, "approve")
             visit.workspace.retire(visit.rubric)
             widgets.done("A new test set has begun.")
 

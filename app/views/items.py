@@ -79,7 +79,9 @@ def _fields(rubric: Rubric, table: Table) -> dict[str, Any]:
         }
         ids = column("Id", table, placeholder="Automatic")
         group = column("Group", table, placeholder="Automatic", help="Related items, such as answers to one question.")
-    return {"field": {name: chosen for name, chosen in fields.items() if chosen}, "id": ids, "group": group}
+        where = st.text_input("Only rows where", placeholder="topic=billing", help="COLUMN=VALUE or COLUMN!=VALUE")
+    chosen = {name: found for name, found in fields.items() if found}
+    return {"field": chosen, "id": ids, "group": group, "where": where or ()}
 
 
 def _opinions(kind: Kind, table: Table) -> dict[str, Any]:
@@ -93,8 +95,10 @@ def _opinions(kind: Kind, table: Table) -> dict[str, Any]:
             placeholder="A column for each judge",
             help="For a pair that was judged in both orders, type both columns with a comma between them.",
         )
+        score = column("Its graded score", table, placeholder="None") if len(judge) == 1 else None
     found: dict[str, Any] = {"human": human, "gold": gold, "judge": judge}
-    if human or gold:
+    found["score"] = {judge[0].partition(",")[0]: score} if score else ()
+    if human or gold or table.tool:  # another tool's labels are taken without being named
         with st.container(horizontal=True):
             found["source"] = st.selectbox("The labels come from", get_args(Source))
             found["annotator"] = column("Who gave each label", table, placeholder="Automatic")
@@ -146,11 +150,10 @@ def _summary(summary: ImportSummary) -> None:
 def _earlier_imports(visit: Visit) -> None:
     if not (imports := list(visit.study.history.imports.values())):
         return
-    with st.container(border=True):
-        widgets.next_step(visit, visit.status().next_step, "items")
+    widgets.next_step(visit, visit.status().next_step, "items", border=True)
     rows = [[Cell(f"{batch.at:%d %b %Y}", "muted"), Cell(batch.file)] for batch in reversed(imports)]
     widgets.sections([Section("Imported so far", rows, aside=plural(len(visit.study.pool.lines), "item"))])
-    with st.popover("Take back the last import"), widgets.problems():
+    with st.popover("Take back the last import", key=imports[-1].id), widgets.problems():
         show("line", f"This removes what {imports[-1].file} brought. Importing it again restores everything.")
         if st.button("Take it back", key=f"undo {imports[-1].id}"):
             widgets.done(f"Took back {visit.workspace.undo_import(visit.rubric)[0]}.")

@@ -54,6 +54,11 @@ def _edit(visit: Visit, name: str, config: JudgeConfig | None) -> None:
     if save:
         if not name and new_name in visit.judges():
             raise BadInput(f'There is already a judge called "{new_name}".')
+        variable = own.get("api_key_env")
+        if variable not in (None, keys.get("api_key_env")) and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,30}", variable):
+            raise BadInput(
+                "Give the key's variable a name in capitals, such as MY_KEY. The key itself is asked for next."
+            )
         written = _from_yaml(as_yaml)
         visit.workspace.save_judge(
             visit.rubric, new_name, {"check": written} if sort == "check" else own | written, **changes

@@ -49,11 +49,11 @@ def _card(visit: Visit, name: str) -> None:
         show("headline", name, Cell("cannot be read", "bad"), str(error))
         rubric_form.source(visit, name)
         return
-    show("headline", name, standing(status), status.question)
+    show("headline", name, _standing(status), status.question)
     if status.tally and status.tally.items:
         show("tiles", _tiles(status, visit.workspace.rubric(name)))
-    for warning in filter(None, [status.approval and status.approval.reason]):
-        show("banner", f"The approval is void: {warning}.", "warn")
+    if status.approval and status.approval.reason:
+        show("banner", f"The approval is void: {status.approval.reason}.", "warn")
     for advice in status.advice:
         show("banner", advice)
     if status.stale:
@@ -63,7 +63,7 @@ def _card(visit: Visit, name: str) -> None:
     widgets.next_step(visit, status.next_step, "overview", name)
 
 
-def standing(status: Status) -> Cell:
+def _standing(status: Status) -> Cell:
     state = status.approval.state if status.approval else "none"
     return {"approved": Cell("✓ approved", "good"), "void": Cell("approval void", "warn")}.get(
         state, Cell("no approved judge", "muted")
@@ -74,12 +74,12 @@ def _tiles(status: Status, rubric: Rubric) -> list[Tile]:
     counts, approval = status.tally, status.approval
     assert counts and approval
     dev_goal = min(rubric.labelling.dev_labels, status.dev_items)
-    answers = ", ".join(f"{count:,} {answer}" for answer, count in counts.by_answer.items() if count)
+    answers = " · ".join(f"{answer}: {count:,}" for answer, count in counts.by_answer.items() if count)
     judge = Tile("Judges", str(len(status.judges)), ", ".join(status.judges))
     if approval.state == "approved":
         judge = Tile("Judge", str(approval.judge), f"kappa {figure(approval.kappa)}")
     return [
-        Tile("Items", f"{counts.items:,}", f"Labelled: {answers}" if answers else "None is labelled"),
+        Tile("Items", f"{counts.items:,}", answers or "None is labelled"),
         Tile("Dev labels", f"{status.dev_labelled:,}", f"{dev_goal} to tune on", status.dev_labelled / (dev_goal or 1)),
         Tile(
             "Test labels",

@@ -26,22 +26,22 @@ def draw(visit: Visit, report: Report) -> None:
     from judgecal.reports import charts
 
     kind = visit.study.rubric.kind
-    left, right = st.columns([11, 9], gap="large")
-    with right:
-        name = _choose_judge(report, "read")
-        reviews = visit.workspace.reviews(visit.rubric, name)
-        chosen = _pick(kind, reviews, f"cell {visit.rubric}") if reviews else []
-        if not reviews:
-            widgets.sections([of_judge.confusion(report, report.judges[name])])
+    left, right = st.columns([9, 11], gap="medium")
     with left:
-        show("headline", name, overview.decision(report, report.judges[name]), report.judges[name].summary)
-        if any(judge.kappa for judge in report.judges.values()):
+        name = _choose_judge(report, "read")
+        judge, reviews = report.judges[name], visit.workspace.reviews(visit.rubric, name)
+        show("headline", name, overview.decision(report, judge), judge.summary)
+        chosen = _pick(kind, reviews, cell := f"cell {visit.rubric}") if reviews else []
+        if any(each.kappa for each in report.judges.values()):
             widgets.chart(charts.agreement_chart(report))
-    if chosen:
-        _read(visit, kind, chosen, f"review {visit.rubric} {name} {st.session_state.get(f'cell {visit.rubric}')}")
-    if report.next_step:
-        with st.container(border=True):
-            widgets.next_step(visit, report.next_step, "workbench")
+    with right:
+        if chosen:
+            _read(visit, kind, chosen, f"review {visit.rubric} {name} {st.session_state.get(cell)}")
+        elif reviews:
+            show("banner", "It made no mistake on these items. Pick a cell of the table to read its reasons.")
+        else:
+            widgets.sections([of_judge.confusion(report, judge)])
+    widgets.next_step(visit, report.next_step or visit.status().next_step, "workbench", border=True)
 
 
 def details(visit: Visit, report: Report) -> None:
@@ -137,14 +137,9 @@ def _confusion(names: list[str], button: Callable[[str, str], None]) -> None:
 
 
 def _read(visit: Visit, kind: Kind, reviews: list[Review], key: str) -> None:
-    bar = st.container(horizontal=True, vertical_alignment="center")
-    with bar:
+    with st.container(horizontal=True, vertical_alignment="center"):
         review = reviews[widgets.pager(len(reviews), key)]
-        show("line", shortened(review.item.id, 60), "aside")
-        with st.popover("My label was wrong"):
+        show("line", shortened(review.item.id, 24), "aside")
+        with st.popover("My label was wrong", key=f"wrong {review.item.id} {len(review.history)}"):
             widgets.answer_form(visit, kind, review.item.id, "Correct it")
-    left, right = st.columns([11, 9], gap="large")
-    with left:
-        show("tall", item_html(kind, review.item.fields, quotes=review.verdict.evidence))
-    with right:
-        show("review", kind, review)
+    show("review", kind, review, item_html(kind, review.item.fields, quotes=review.verdict.evidence))

@@ -94,7 +94,7 @@ def _settle(visit: Visit, waiting: list[Conflict]) -> None:
     study, conflict = visit.study, waiting[widgets.pager(len(waiting), f"conflict {visit.rubric}")]
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        show("tall", item_html(study.rubric.kind, study.item(conflict.item).fields))
+        widgets.html(item_html(study.rubric.kind, study.item(conflict.item).fields))
     with right:
         widgets.html(part("opinions", study.rubric.kind, conflict.opinions))
         widgets.answer_form(visit, study.rubric.kind, conflict.item, "Settle it")

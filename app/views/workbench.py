@@ -16,14 +16,14 @@ TABS = ("Results", "Details", "Judges", "Rubric", "Align", "More labels")
 
 
 def draw(visit: Visit) -> None:
-    top = st.container(horizontal=True, vertical_alignment="center")
-    top.title("Workbench", width="content")
-    widgets.job_progress(visit)
     report = None
-    with st.container(), widgets.problems():
+    with st.container(gap="xsmall"), widgets.problems():
+        top = st.container(horizontal=True, vertical_alignment="center")
+        widgets.job_progress(visit)
         with top:
-            judges = _run_bar(visit)
-        report = _report(visit, judges)
+            st.title("Workbench", width="content")
+            judges, by = _run_bar(visit)
+        report = _report(visit, judges, by)
     tabs = dict(zip(TABS, st.tabs(TABS, key="workbench", on_change="rerun"), strict=True))
     # The forms are always drawn, so that what was typed survives a look at another tab.
     with tabs["Judges"], widgets.problems():
@@ -40,7 +40,8 @@ def draw(visit: Visit) -> None:
                 draw_report(visit, report) if report else _nothing_yet(visit)
 
 
-def _run_bar(visit: Visit) -> list[str]:
+def _run_bar(visit: Visit) -> tuple[list[str], list[str]]:
+    """The judges that are chosen, and the columns to slice by."""
     study, rubric = visit.study, visit.rubric
     names = visit.judges()
     judges = st.multiselect("Judges to run", names, names, label_visibility="collapsed", placeholder="Judges to run")
@@ -48,7 +49,7 @@ def _run_bar(visit: Visit) -> list[str]:
         by = st.multiselect("Slice by", _metadata(study), placeholder="A column of the items")
         probes = st.checkbox("Also try to sway each judge, as the gate will (more calls)")
         refresh = st.checkbox("Ask again, because the model behind the name has changed (every call anew)")
-    basis = _basis(study, judges)
+    basis = _basis(study, judges, by)
     widgets.job_button(
         visit,
         "Run on dev",
@@ -59,10 +60,10 @@ def _run_bar(visit: Visit) -> list[str]:
         ),
         disabled=not (judges and study.labelled_dev()),
     )
-    return judges
+    return judges, by
 
 
-def _report(visit: Visit, judges: list[str]) -> Report | None:
+def _report(visit: Visit, judges: list[str], by: list[str]) -> Report | None:
     """The last calibration, brought up to date if that takes no call."""
     study, site, rubric = visit.study, visit.site, visit.rubric
     if finished := widgets.job_result(visit, "calibrate"):
@@ -73,22 +74,23 @@ def _report(visit: Visit, judges: list[str]) -> Report | None:
         return report
     tried = {event.judge for event in study.history.of(Calibrated)}
     free = [name for name in judges if name in tried and not visit.workspace.estimate(rubric, [name]).calls]
-    loses_none = report is None or set(free) >= set(report.judges) & set(judges)
-    if free and loses_none and (basis := _basis(study, free)) != rested_on and not site.jobs.running(rubric):
+    outdated = [name for name in judges if report and name in report.judges and name not in free]
+    if free and not outdated and (basis := _basis(study, free, by)) != rested_on and not site.jobs.running(rubric):
         with st.spinner("Measuring"):
-            report = site.workspace.calibrate(rubric, free)
+            report = site.workspace.calibrate(rubric, free, by=by)
         site.reports[rubric] = basis, report
-    estimate = visit.workspace.estimate(rubric, judges)
-    outdated = " The results below are from before the last change." * bool(report and estimate.calls)
-    show("line", f"{plural(labelled, 'labelled dev item')}. {widgets.cost_of(estimate)}{outdated}", "muted")
+    line = f"{plural(labelled, 'labelled dev item')}. {widgets.cost_of(visit.workspace.estimate(rubric, judges))}"
+    show(
+        "line", line + " The results are from before the last change." * bool(outdated), "warn" if outdated else "aside"
+    )
     return report
 
 
-def _basis(study: Study, judges: list[str]) -> str:
+def _basis(study: Study, judges: list[str], by: list[str]) -> str:
     """A digest of all that a calibration rests on."""
     with study.store.thread_lock:
         gold = [(item, study.gold.answers[item]) for item in study.labelled_dev()]
-        return digest(study.path.read_bytes(), list(study.history.imports), gold, judges)
+        return digest(study.path.read_bytes(), list(study.history.imports), gold, judges, by)
 
 
 def _metadata(study: Study) -> list[str]:

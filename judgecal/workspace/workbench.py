@@ -65,12 +65,13 @@ class Workbench(Rubrics):
             raise BadInput("A judge needs a name.")
         with self.study(rubric).changing() as study:
             old = msgspec.to_builtins(study.rubric.judges.get(name)) or {}
-            dropped = {key: None for key, value in old.items() if config.get(key) != value}
-            text = edit_rubric(study.path.read_bytes(), {"judges": {name: dropped}})
-            text = edit_rubric(
-                text, {**changes, "judges": {name: {k: v for k, v in config.items() if old.get(k) != v}}}
-            )
-            if not (parsed := parse_rubric(text, study.path).judges[name]).baseline:
+            changed = {key: config.get(key) for key in [*old, *config] if config.get(key) != old.get(key)}
+            # Blanked first, or the new mappings would be merged into the old.
+            text = edit_rubric(study.path.read_bytes(), {"judges": {name: dict.fromkeys(changed, "")}})
+            text = edit_rubric(text, {**changes, "judges": {name: changed}})
+            if (parsed := parse_rubric(text, study.path).judges.get(name)) is None:
+                raise BadInput("A judge needs a model, a check or a baseline.")
+            if not parsed.baseline:
                 Runnable.declared(study, name, parsed)
             write_file(study.path, text)
 

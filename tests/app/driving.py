@@ -81,3 +81,18 @@ def press(page, key):
 
 def outcome(page):
     return page.locator(".desk[aria-busy=false] [role=status]").text_content()
+
+
+def settle(page):
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+
+
+def click(page, name, role="button"):
+    settle(page)
+    page.get_by_role(role, name=name).filter(visible=True).first.click()
+
+
+def choose(page, label, option):
+    settle(page)
+    page.get_by_role("combobox", name=label, exact=True).click()
+    page.get_by_role("option", name=option, exact=True).click()

@@ -1,12 +1,13 @@
 """From a file to an exported judge, in the browser alone."""
 
 import csv
+import re
 import zipfile
 
 from playwright.sync_api import expect
 
 import judgecal
-from tests.app.driving import Server, field, press
+from tests.app.driving import Server, choose, click, field, press
 from tests.endpoint import Reply, scripted
 
 
@@ -24,22 +25,11 @@ def sums(path, n=220):
 
 
 def judge(fields):
-    claim = fields["output"].splitlines()[0]
-    claim = " ".join(claim.split()[:5])
+    claim = re.search(r"\d+ \+ \d+ = \d+", fields["output"])[0]  # the gate's probes add text around it
     return Reply("pass" if is_right(claim) else "fail", "I added them up.", [claim.partition(" = ")[2]])
 
 
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
-
-
-def click(page, name, role="button"):
-    page.wait_for_selector("[data-test-script-state=notRunning]")
-    page.get_by_role(role, name=name).filter(visible=True).first.click()
-
-
-def test_a_whole_session(visit, tmp_path, shot=lambda page, name: None):
+def test_a_whole_session(visit, tmp_path):
     (root := tmp_path / "workspace").mkdir()
     with Server(root) as server, scripted(judge) as endpoint:
         page = visit(server.url)
@@ -47,17 +37,14 @@ def test_a_whole_session(visit, tmp_path, shot=lambda page, name: None):
         expect(page.get_by_label("Question", exact=True)).to_have_value("Does the output do what the input asks?")
         page.get_by_label("Name", exact=True).fill("sums")
         page.get_by_label("Question", exact=True).fill("Is the sum right?")
-        shot(page, "new")
         click(page, "Make the rubric")
 
         page.locator("input[type=file]").set_input_files(sums(tmp_path / "sums.csv"))
         expect(page.get_by_text("Choose the column for input.")).to_be_visible()
         choose(page, "input", "Question")
         expect(page.get_by_text("What will happen")).to_be_visible()
-        shot(page, "upload")
         click(page, "Import")
         expect(page.get_by_text("Imported so far")).to_be_visible()
-        shot(page, "imported")
 
         click(page, "Label")
         expect(page.get_by_text("Who is labelling?")).to_be_visible()
@@ -65,10 +52,8 @@ def test_a_whole_session(visit, tmp_path, shot=lambda page, name: None):
         click(page, "Start labelling")
         for _ in range(30):
             assert press(page, "1" if is_right(field(page)) else "2").startswith("Saved")
-        shot(page, "label")
 
         click(page, "Open the workbench")
-        shot(page, "workbench-empty")
         click(page, "Judges", "tab")
         page.get_by_text("Endpoint, examples and settings").click()
         page.get_by_label("Address").fill(endpoint.url)
@@ -77,23 +62,19 @@ def test_a_whole_session(visit, tmp_path, shot=lambda page, name: None):
         expect(page.locator(".opinion", has_text="Work it out, digit by digit.")).to_be_visible()
         expect(page.get_by_text("30 calls, about")).to_be_visible()
         assert not endpoint.requests
-        shot(page, "judges")
         click(page, "Results", "tab")
         click(page, "Run on dev")
         page.locator("[class*=st-key-agrees-0-0] button").first.click()
         expect(page.get_by_text("I added them up.")).to_be_visible()
         expect(page.locator("mark")).to_be_visible()
         assert "digit by digit" in endpoint.requests[0]["messages"][0]["content"]
-        shot(page, "results")
 
         click(page, "Label", "link")
         for _ in range(60):
             assert press(page, "1" if is_right(field(page)) else "2").startswith("Saved")
         click(page, "Approve", "link")
-        shot(page, "gate")
         click(page, "Run the gate")
         expect(page.get_by_text("The ledger")).to_be_visible()
-        shot(page, "approved")
         with page.expect_download() as download:
             click(page, "Download the judge")
         zipfile.ZipFile(download.value.path()).extractall(tmp_path / "evals")
