@@ -63,5 +63,6 @@ class Completion(Struct):
 
 
 def _arguments(call: dict[str, Any]) -> str:
-    arguments = function.get("arguments") if isinstance(function := call.get("function"), dict) else function
+    called = call.get("function")
+    arguments = called.get("arguments") if isinstance(called, dict) else called
     return arguments if isinstance(arguments, str) else json.dumps(arguments)

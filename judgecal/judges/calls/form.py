@@ -63,7 +63,7 @@ class Form:
         label = reply.verdict
         if threshold is not None:
             if score is None:
-                raise NoVerdict("no probability: this judge has a `threshold`, and the endpoint gave no logprobs")
+                raise NoVerdict("no probability: this judge has a `threshold`, and got no logprobs for its answers")
             label = kind.levels[-1] if score >= threshold else kind.levels[0]
         missing = missing_quotes(reply.evidence, message)
         return Verdict(label, None, reply.reasoning, reply.evidence, missing, score)
@@ -75,11 +75,11 @@ class Form:
             raise NoVerdict(f"refused: {excerpt(completion.message.refusal or completion.text)}")
         if ending.startswith("content_filter"):
             raise NoVerdict("filtered: the endpoint's content filter stopped the reply")
-        if ending in ("length", "model_length"):
-            raise NoVerdict(f"cut off: the reply reached its limit of tokens. It began: {excerpt(completion.text)}")
         if self._was_shortened(message, completion):
             read = completion.tokens[0]
             raise NoVerdict(f"too long: the endpoint read only {read} tokens of the prompt. Give it a longer context")
+        if ending in ("length", "model_length"):
+            raise NoVerdict(f"cut off: the reply reached its limit of tokens. It began: {excerpt(completion.text)}")
 
     def _was_shortened(self, message: str, completion: Completion) -> bool:
         """Some servers drop what does not fit and still answer. Only their count of tokens shows it."""

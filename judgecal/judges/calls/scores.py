@@ -36,10 +36,12 @@ def _chances(answers: Sequence[Answer], tokens: Sequence[Token]) -> dict[Answer,
         for other in token.top_logprobs:
             if other.token != token.token and len(meant := _fitting(answers, (before + other.token)[start:])) == 1:
                 chances[meant[0]] += reached * _probability(other)
+        unlisted = reached * _most_unlisted(token.top_logprobs)
         reached *= _probability(token)
         if len(meant := _fitting(answers, written[start:])) == 1:
             chances[meant[0]] += reached
-            return chances
+            # A schema can force an answer that the model found unlikely, and then the others may be just out of sight.
+            return chances if len(chances) == len(answers) or sum(chances.values()) > unlisted else {}
     return {}
 
 
@@ -49,6 +51,11 @@ def _fitting(answers: Sequence[Answer], begun: str) -> list[Answer]:
     if ended := re.match(r'"(?:[^"\\]|\\.)*"|-?\d+(?=\D)', value):
         return [answer for answer in answers if json.dumps(answer, ensure_ascii=False) == ended[0]]
     return [answer for answer in answers if json.dumps(answer, ensure_ascii=False).startswith(value)]
+
+
+def _most_unlisted(listed: Sequence[Token]) -> float:
+    chances = list(map(_probability, listed))
+    return min(*chances, 1 - sum(chances))
 
 
 def _probability(token: Token) -> float:

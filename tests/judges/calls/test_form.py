@@ -145,3 +145,9 @@ def test_a_threshold_decides_the_label_or_else_it_is_an_error():
     assert judged(unsure, threshold=0.7)[0].label == "fail"
     assert judged(unsure, threshold=0.5)[0].label == "pass"
     assert judged("pass", threshold=0.5)[0].error.startswith("no probability")
+
+
+def test_an_answer_that_the_schema_forced_is_not_taken_for_certain():
+    forced = Reply("pass", logprobs=tokens('": "', {"pass": 0.001, "4": 0.5, "2": 0.3}, '"}'))
+    verdict, _ = judged(forced, settings={"logprobs": True})
+    assert (verdict.label, verdict.score) == ("pass", None)
