@@ -2,8 +2,8 @@
 
     python -m benchmarks.calls [cpu] [throughput] [faults] [kill] [memory]
 
-Every client runs in its own process against the scripted loopback endpoint, on items of about 1.5 KB. `cpu` needs
-autoevals. Unix only.
+Every client runs in its own process against the scripted loopback endpoint, on items of about 1.5 KB. `cpu` and
+`throughput` need autoevals. Unix only.
 """
 
 import argparse
@@ -99,15 +99,15 @@ def _ratio(costs: dict[str, float], client: str) -> str:
 
 
 def throughput(n: int = 3000) -> None:
-    """With default settings, from the first call to the last reply."""
+    """From the first call to the last reply. `grade` has its default settings; autoevals is told the capacity."""
     rows: list[list[object]] = []
-    for capacity in (8, 64):
+    for client, capacity in (("grade", 8), ("grade", 64), ("autoevals", CONCURRENCY)):
         with scripted(answer, latency=LATENCY, capacity=capacity) as endpoint, prepared(endpoint.url, n) as folder:
-            run("grade", endpoint.url, folder)
-            rate = n / (endpoint.times[-1] + LATENCY - endpoint.times[0])
-            share, refused = rate * LATENCY / capacity, endpoint.refused / endpoint.received
-            rows.append([capacity, f"{rate:.0f}", f"{share:.1%}", f"{refused:.1%}", f"{right(folder):,} of {n:,}"])
-    table(["calls admitted at once", "items a second", "of the limit", "calls refused", "right verdicts"], rows)
+            run(client, endpoint.url, folder)
+        rate = n / (endpoint.times[-1] + LATENCY - endpoint.times[0])
+        share, refused = rate * LATENCY / capacity, endpoint.refused / endpoint.received
+        rows.append([client, capacity, f"{rate:.0f}", f"{share:.1%}", f"{refused:.1%}"])
+    table(["client", "calls admitted at once", "items a second", "of the limit", "calls refused"], rows)
 
 
 def faults(n: int = 1000) -> None:

@@ -70,7 +70,8 @@ def fault_of(status: int, body: str, headers: Mapping[str, str], address: Addres
         wait = _retry_after(headers)
         if wait and wait > LONGEST_WAIT:
             return CannotJudge(f"{address} asks for a wait of {wait / 60:.0f} minutes. Run again then. It {cause}")
-        return Refused(cause, wait) if status in (429, 529) else Passing(cause, wait)
+        overloaded = status in (429, 529) or (status == 503 and wait is not None)
+        return Refused(cause, wait) if overloaded else Passing(cause, wait)
     if status in (400, 422):
         advice = "Try another `mode` for this judge" if _FORMATS.search(body) else "Check the judge's `settings`"
         return ItemFault(f"{address} {cause.rstrip('.')}. {advice}.")
