@@ -16,7 +16,7 @@ from judgecal.workspace.status import tally
 
 KEYS = "1234567890-"
 RECENT = 30
-TIME_TO_TUNE_UNTIL = 15  # test labels
+FEW = 15  # labels
 
 
 def screen(
@@ -70,7 +70,7 @@ def _progress(desk: Desk, first: Sequence[str]) -> dict[str, Any]:
             "toGo": counts.to_go + dev,
             "goal": counts.needed + wanted,
             "asked": len(asked_for(study, desk.annotator, first)),
-            "timeToTune": untouched and bool(wanted) and not dev and counts.counted < TIME_TO_TUNE_UNTIL,
+            "timeToTune": untouched and wanted >= FEW and not dev and counts.counted < FEW,
         }
 
 

@@ -27,6 +27,7 @@ _PAGE_OF |= {"export": "approve", "calibrate": "workbench", "align": "workbench"
 _REWORDED = {
     r"To ship it, .*": "A bag of words can be added as a judge, and approved like any other",
     r" under `judges:` in .*": "",
+    r"^Improve the judge on the dev labels$": "Improve the judge: read its mistakes, edit it, or try Align",
     r"Set `labelling: {dev_labels: (\d+)}` in .*": r"Bring the dev labels up to \1, under More labels",
     r"If the earlier labels still hold$": "If the earlier labels still hold, say so on the Overview",
 }

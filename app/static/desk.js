@@ -166,10 +166,13 @@ class Desk {
       reply = { error: "The app is not answering. Is it still running?" };
     }
     if (this.listening.signal.aborted) return; // another desk has the screen now
-    this.root.ariaBusy = this.busy = false;
     this.parts.error.hidden = !("error" in reply);
-    if (!("error" in reply)) return this.draw(reply);
-    this.parts.error.textContent = press.action === "answer" ? `Not saved. ${reply.error} Answer again to retry.` : reply.error;
+    await ("error" in reply ? this.fail(press, reply.error) : this.draw(reply));
+    this.root.ariaBusy = this.busy = false;
+  }
+
+  fail(press, why) {
+    this.parts.error.textContent = press.action === "answer" ? `Not saved. ${why} Answer again to retry.` : why;
     this.say("", "");
   }
 
@@ -177,7 +180,7 @@ class Desk {
     this.parts.outcome.replaceChildren(element("span", tone, text));
   }
 
-  draw({ card, recent, progress, outcome, sharing }) {
+  async draw({ card, recent, progress, outcome, sharing }) {
     const previous = this.card;
     Object.assign(this, { card, recent, sharing: sharing ?? this.sharing, typed: "" });
     this.root.dataset.token = card?.ticket.token ?? "";
@@ -193,13 +196,19 @@ class Desk {
     this.say(...(outcome ?? ["", ""]));
     this.pinWhatIsJudged();
     this.hintAtMore();
+    if (card?.ticket.token === previous?.ticket.token) return;
+    // Reading starts once the item is painted, and presses can pile up while a long one is laid out.
+    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+    this.drawnAt = Date.now();
   }
 
   // A short answer stays in view while a long context scrolls behind it.
   pinWhatIsJudged() {
     const { item } = this.parts;
-    const judged = item.querySelector(".judged");
-    item.classList.toggle("pinned", item.scrollHeight > item.clientHeight && judged?.offsetHeight < item.clientHeight / 2);
+    const height = item.querySelector(".judged")?.offsetHeight;
+    const pinned = item.scrollHeight > item.clientHeight && height < item.clientHeight / 2;
+    item.classList.toggle("pinned", pinned);
+    item.style.scrollPaddingBottom = pinned ? `${height}px` : ""; // or paging down would skip what it covers
   }
 
   hintAtMore() {
@@ -220,7 +229,6 @@ class Desk {
       const [token, draft] = JSON.parse(sessionStorage.getItem("note") ?? "[]");
       note.value = token === card.ticket.token ? draft : card.note;
       (card.html === previous?.html ? question : item).animate({ opacity: [0.35, 1] }, 160);
-      this.drawnAt = Date.now();
     }
     answers.classList.toggle("many", card.answers.length > 3);
     answers.replaceChildren(

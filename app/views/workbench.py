@@ -103,5 +103,5 @@ def _nothing_yet(visit: Visit) -> None:
         widgets.first_step(visit, "A judge is measured on labelled items, and there are no items yet.", "items")
     elif not study.labelled_dev():
         widgets.first_step(visit, "A judge is measured on labelled items, and none is labelled yet.", "label")
-    else:
+    elif not visit.site.jobs.running(visit.rubric):
         show("banner", "Set up a judge under Judges, then press Run on dev to see it beside your labels.")
