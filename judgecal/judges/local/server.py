@@ -84,8 +84,8 @@ def _spawn(log: IO[bytes]) -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=log,
-        # A short spin is as fast as a long one on an idle machine, and wastes far less on a busy one.
-        env={"GOMP_SPINCOUNT": "3000", **os.environ},
+        # Threads that spin while they wait are a little faster on an idle machine, and many times slower on a busy one.
+        env={"OMP_WAIT_POLICY": "passive", **os.environ},
         start_new_session=True,  # Ctrl-C is for the parent, which may want to finish its calls
     )
     atexit.register(_stop, process)
