@@ -108,10 +108,14 @@ class Caller:
             again = True
 
     async def _try(self, body: dict[str, Any], guess: Guess, tries: Tries, again: bool) -> Timed:
-        async with self._meter.affording(guess):
+        await self._meter.room_for(guess)
+        promised = self._meter.promise(*guess)
+        try:
             await self.pace.start(sum(guess))
             completion, seconds = await self._send(body, tries)
-            self.pace.answered(seconds, self._pay(completion, guess) - sum(guess), again=again)
+        finally:
+            self._meter.release(promised)
+        self.pace.answered(seconds, self._pay(completion, guess) - sum(guess), again=again)
         return completion, seconds
 
     async def _send(self, body: dict[str, Any], tries: Tries) -> Timed:
@@ -127,7 +131,8 @@ class Caller:
 
     def _pay(self, completion: Completion, guess: Guess, share: float = 1.0) -> int:
         tokens = completion.tokens if completion.usage else guess
-        self._meter.pay(tokens, guess, share)
+        self._meter.learn(tokens, guess)
+        self._meter.pay(*tokens, share)
         self._meter.require(completion.model or self._definition.model)
         return sum(tokens)
 

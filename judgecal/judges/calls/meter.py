@@ -3,8 +3,6 @@
 import asyncio
 import math
 import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 from msgspec import Struct
 
@@ -86,31 +84,35 @@ class Meter:
             self.usage.failed += failed
             self.has_answered |= not failed
 
-    @asynccontextmanager
-    async def affording(self, guess: Guess) -> AsyncIterator[None]:
+    async def room_for(self, guess: Guess) -> None:
+        """Near `max_cost`, wait for the calls in flight: they show what calls cost, and may leave enough."""
+        while self._promised and not (self._underguess and self._affords(guess)):
+            await asyncio.sleep(0.05)
+
+    def promise(self, tokens_in: int, tokens_out: int) -> float:
         """Set aside the most that a call is likely to cost, so that those in flight cannot together pass `max_cost`."""
         if self._access.max_cost is None:
-            yield
-            return
-        while self._promised and not (self._underguess and self._affords(guess)):
-            await asyncio.sleep(0.05)  # what is in flight will show what calls cost, or may leave enough
-        if not self._affords(guess):
+            return 0.0
+        if not self._affords((tokens_in, tokens_out)):
             raise CannotJudge(
                 f"Stopped before spending more than `max_cost` ({self._access.max_cost:g}). "
                 "Finished calls are kept: raise it, or run again to spend as much again."
             )
-        self._promised.append(promise := self._dearest(guess))
-        try:
-            yield
-        finally:
-            self._promised.remove(promise)
+        self._promised.append(self._dearest((tokens_in, tokens_out)))
+        return self._promised[-1]
 
-    def pay(self, tokens: tuple[int, int], guess: Guess, share: float = 1.0) -> None:
+    def release(self, promised: float) -> None:
+        if self._access.max_cost is not None:
+            self._promised.remove(promised)
+
+    def learn(self, tokens: tuple[int, int], guess: Guess) -> None:
         self._underguess = max(self._underguess, tokens[0] / guess[0], 0.5)
         self._longest_reply = max(self._longest_reply, tokens[1])
-        self.usage.tokens_in += tokens[0]
-        self.usage.tokens_out += tokens[1]
-        if (cost := cost_of(self._access.prices, *tokens)) is not None:
+
+    def pay(self, tokens_in: int, tokens_out: int, share: float = 1.0) -> None:
+        self.usage.tokens_in += tokens_in
+        self.usage.tokens_out += tokens_out
+        if (cost := cost_of(self._access.prices, tokens_in, tokens_out)) is not None:
             self.usage.cost = (self.usage.cost or 0.0) + cost * share
 
     def _affords(self, guess: Guess) -> bool:

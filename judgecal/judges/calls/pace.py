@@ -19,6 +19,7 @@ MOST_SLOTS = 200  # within the 256 open files that macOS allows by default
 MANY_SLOTS = 32  # from here on a round adds half as many again, since an overshoot is costly
 SPARING = 64  # replies for each new slot, once the endpoint's capacity has been met
 QUEUEING_SECONDS = 30
+WATCH_SECONDS = 0.2
 FIRST_PATIENCE, LEAST_PATIENCE, MOST_PATIENCE = 180.0, 10.0, 600.0
 
 
@@ -26,8 +27,9 @@ class Pace:
     def __init__(self, access: Access) -> None:
         self.slots = access.concurrency or FIRST_SLOTS
         self.replies = 0
-        self.in_flight: set[asyncio.Task[object] | None] = set()
+        self.in_flight: dict[object, tuple[asyncio.Timeout, float, int]] = {}  # by task
         self._access = access
+        self._watching = False
         self._taken = 0
         self._queue: deque[asyncio.Future[None]] = deque()
         self._turnstile = asyncio.Lock()
@@ -70,24 +72,25 @@ class Pace:
 
     @contextmanager
     def flying(self, timeout: asyncio.Timeout, hangs: int) -> Iterator[None]:
-        """Time a call out, looking now and then, since other replies keep changing how long is too long."""
-        loop, task, started = asyncio.get_running_loop(), asyncio.current_task(), monotonic()
-        timer: asyncio.TimerHandle
-
-        def look() -> None:
-            nonlocal timer
-            if (left := started + self._patience(hangs) - monotonic()) > 0:
-                timer = loop.call_later(min(left, 5), look)
-            else:
-                timeout.reschedule(loop.time())
-
-        timer = loop.call_later(min(self._patience(hangs), 5), look)
-        self.in_flight.add(task)
+        """Count a call as in flight, and end it through `timeout` if it hangs."""
+        task = asyncio.current_task()
+        self.in_flight[task] = (timeout, monotonic(), hangs)
+        if not self._watching:
+            self._watch()
         try:
             yield
         finally:
-            self.in_flight.discard(task)
-            timer.cancel()
+            del self.in_flight[task]
+
+    def _watch(self) -> None:
+        """No deadline is fixed when a call starts, since other replies keep changing how long is too long."""
+        loop = asyncio.get_running_loop()
+        for timeout, started, hangs in self.in_flight.values():
+            if monotonic() - started > self._patience(hangs) and timeout.when() is None:
+                timeout.reschedule(loop.time())
+        self._watching = bool(self.in_flight)
+        if self._watching:
+            loop.call_later(WATCH_SECONDS, self._watch)
 
     def answered(self, seconds: float, extra_tokens: int, *, again: bool) -> None:
         """`again` if the slot had just been refused, which was then no sign of too many."""
