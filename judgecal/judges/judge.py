@@ -61,8 +61,9 @@ class Judge:
             yield from map(self._computed, items)
             return
         run = Run(self.connect, memory, self.meter, keep_going=keep_going)
-        for replies in run.replies(self.calls(fields, salt) for fields in items):
-            yield self._joined(replies)
+        with background.collecting_rarely():
+            for replies in run.replies(self.calls(fields, salt) for fields in items):
+                yield self._joined(replies)
 
     def grade(self, fields: Fields) -> Verdict:
         if not isinstance(self.definition, ModelDefinition):

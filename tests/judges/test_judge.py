@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -162,6 +163,13 @@ def test_a_check_needs_no_endpoint():
         CheckDefinition(kind_name="binary", answers=("pass", "fail"), fields=("output",), check={"contains": "1"})
     )
     assert labels(judge.grade_all(items(3), {})) == ["fail", "pass", "fail"]
+
+
+def test_the_collector_is_left_as_it_was():
+    before = gc.get_threshold()
+    with scripted(by_parity) as endpoint:
+        list(judge_at(endpoint.url).grade_all(items(1), {}))
+    assert gc.get_threshold() == before
 
 
 def test_half_a_character_is_bad_input():
