@@ -101,7 +101,8 @@ def in_promptfoo(kind, example):
     config = YAML().load(example)
     config["tests"] = [{"vars": context(kind, question), "providerOutput": text} for question, text in OUTPUTS.items()]
     YAML().dump(config, example)
-    run(example.parent, shutil.which("promptfoo"), "eval", "-c", example, "-o", "results.json")
+    done = run(example.parent, shutil.which("promptfoo"), "eval", "-c", example, "-o", "results.json")
+    assert done.returncode == 100, done.stdout + done.stderr  # some tests failed
     rows = json.loads(example.with_name("results.json").read_text())["results"]["results"]
     check_score(example.with_name("results.json"), example)
     broke = [row["gradingResult"]["componentResults"][0]["metadata"]["graderError"] for row in rows]
@@ -117,6 +118,7 @@ def in_python(kind, example, runner):
     cases = [context(kind, question) for question in OUTPUTS] if runner == "phoenix" else by_role
     with_cases(example, cases, f"import json\nPath('outcomes.json').write_text(json.dumps({OUTCOMES[runner]}))\n")
     done = run(example.parent, sys.executable, example)
+    print(done.stdout)
     assert done.returncode == 0, done.stderr
     if runner == "inspect":
         check_score(next(example.parent.glob("logs/*.eval")), example)
