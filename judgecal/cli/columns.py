@@ -37,6 +37,7 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "where": (list[str], "COL=VALUE", "Keep only these rows; COL!=VALUE drops them. Repeatable."),
     "labels": (Path, "FILE", "A second file that holds the labels or verdicts, joined by id."),
     "labels_id": (str, "COL", "The items' ids in that second file. Default: as in the first."),
+    "labels_where": (list[str], "COL=VALUE", "As --where, for that second file."),
     "worksheet": (str, "NAME", "The worksheet of an xlsx file. Default: the first."),
     "encoding": (str, "NAME", "The encoding of a text file, such as cp1250."),
 }

@@ -41,12 +41,15 @@ class Columns:
     labels: "TableSource | None" = None
     """A second table that holds the labels or verdicts."""
     labels_id: str | None = None
+    labels_where: Names = ()
     worksheet: str | None = None
     encoding: str | None = None
 
     def __post_init__(self) -> None:
         if self.source not in get_args(Source):
             raise BadInput(f"--source is human, outcome or model, not {quoted(self.source)}.")
+        if self.labels is None and (self.labels_id or self.labels_where):
+            raise BadInput("--labels-id and --labels-where describe a second file. Name it with --labels FILE.")
 
     @property
     def field_columns(self) -> dict[str, str]:

@@ -29,11 +29,9 @@ def conditions(where: Names) -> list[Condition]:
 
 
 def filtered(tables: Sequence[Table], where: Names) -> list[Table]:
-    """Each condition holds in every table that has its column."""
+    """The rows of each table that meet every condition."""
     for condition in conditions(where):
-        if not any(table.find(condition.column) for table in tables):
-            tables[0].column(condition.column)
-        tables = [condition.keep(table) if table.find(condition.column) else table for table in tables]
+        tables = [replace(condition, column=table.column(condition.column)).keep(table) for table in tables]
         if empty := [table for table in tables if not table.rows]:
-            raise BadInput(f"{empty[0].name} has no row left after --where on column {quoted(condition.column)}.")
+            raise BadInput(f"{empty[0].name} has no row left after the filter on column {quoted(condition.column)}.")
     return list(tables)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
+from statistics import mode
 from typing import Any
 
 from judgecal.errors import BadInput
@@ -56,11 +57,10 @@ def column_names(header: Iterable[Any]) -> list[str]:
 
 
 def _header_index(head: list[Sequence[Any]]) -> int:
-    """The first row that is about as full as the fullest. Titles and notes fill a cell or two."""
-    filled = [[position for position, cell in enumerate(cells) if not is_blank(cell)] for cells in head]
-    fullest = max(map(len, filled))
-    for index, positions in enumerate(filled):
-        nameless_index = len(positions) == fullest - 1 and positions[0] == 1
-        if len(positions) == fullest or nameless_index or len(positions) > max(2, fullest / 2):
+    """The first row that is about as full as those under it. Titles and notes fill a cell or two."""
+    filled = [sum(not is_blank(cell) for cell in cells) for cells in head]
+    for index, count in enumerate(filled[:-1]):
+        nameless_index = is_blank(head[index][0])  # as pandas writes it
+        if count + nameless_index > max(filled) / 2 and count + nameless_index >= min(3, mode(filled[index + 1 :])):
             return index
     return 0

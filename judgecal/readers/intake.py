@@ -51,7 +51,7 @@ def read_intake(
     of an earlier import, and `known` holds the ids that a table of labels or verdicts without fields may name.
     """
     whole = [read_table(each, columns) for each in (source, columns.labels) if each is not None]
-    tables = filtered(whole, columns.where)
+    tables = filtered(whole[:1], columns.where) + filtered(whole[1:], columns.labels_where)
     columns = with_exported(tables, columns, kind)
     people, judges = label_columns(tables, columns), judge_columns(tables, columns)
     if isinstance(kind, str):
