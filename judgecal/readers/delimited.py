@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from judgecal.errors import BadInput
 from judgecal.readers import limits
@@ -37,7 +38,19 @@ def read_delimited(path: Path, origin: Table, options: Columns) -> Iterator[Numb
     else:
         usual = "\t" if path.suffix.lower() != ".csv" else ","
         separator = max(usual + _SEPARATORS, key=lambda candidate: _regularity(head, candidate))
-    return rows_under_header(_cells(chain(head, lines), separator, origin), origin)
+    return rows_under_header(_cells(chain(head, lines), _dialect(head, separator), origin), origin)
+
+
+def _dialect(head: list[str], separator: str) -> dict[str, Any]:
+    names = next((line.split(separator)[1:] for line in head if separator in line), [])
+    spaced = bool(names) and all(name.startswith(" ") for name in names)  # as in "id, input, output"
+    dialect = {"delimiter": separator, "skipinitialspace": spaced, "strict": True}
+    if separator == "\t" and len({line.count("\t") for line in head if line.strip()}) == 1:
+        try:
+            list(csv.reader(head, delimiter=separator, strict=True))
+        except csv.Error:  # Google Sheets writes tabs between cells and gives quotes no meaning
+            return dialect | {"quoting": csv.QUOTE_NONE}
+    return dialect
 
 
 def _regularity(lines: list[str], separator: str) -> int:
@@ -51,10 +64,10 @@ def _regularity(lines: list[str], separator: str) -> int:
     return max(covered.values(), default=0)
 
 
-def _cells(lines: Iterable[str], separator: str, origin: Table) -> Iterator[list[str]]:
+def _cells(lines: Iterable[str], dialect: dict[str, Any], origin: Table) -> Iterator[list[str]]:
     number = 1
     try:
-        for cells in csv.reader(lines, delimiter=separator, strict=True):
+        for cells in csv.reader(lines, **dialect):
             yield _unshielded(cells)
             number += 1
     except csv.Error as error:

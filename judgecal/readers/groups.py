@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 from judgecal.kinds import Kind
 from judgecal.readers.table import Row, Table
@@ -79,7 +80,7 @@ def fingerprint(fields: Fields) -> str:
 
 
 def _text_digest(text: str) -> str:
-    words = " ".join(text.split())
+    words = normalize("NFC", " ".join(text.split()))
     return words and digest(words)
 
 

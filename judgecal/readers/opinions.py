@@ -10,10 +10,11 @@ from judgecal.errors import BadInput
 from judgecal.kinds import Kind
 from judgecal.readers.spellings import ERROR, Spellings, is_whole
 from judgecal.readers.table import Row, Table
-from judgecal.readers.values import as_name, as_number, folded, is_blank, quoted, unpacked
+from judgecal.readers.values import as_name, as_number, folded, quoted, unpacked
 from judgecal.records import Answer, Label, Source, Verdict
 from judgecal.verdicts import combined
 
+_NO_SCORE = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 Ids = Sequence[str | None]
 """The item of each row of a table, or None for a row that is left out."""
 
@@ -112,7 +113,7 @@ class JudgeColumn:
         verdict = combined(spellings.kind, [self._reply(index, key, spellings) for key in self.orders])
         if self.reasoning:
             verdict = replace(verdict, reasoning=as_name(self.table.rows[index][self.reasoning]))
-        if not self.score or verdict.error or is_blank(cell := self.table.rows[index][self.score]):
+        if not self.score or verdict.error or folded(as_name(cell := self.table.rows[index][self.score])) in _NO_SCORE:
             return verdict
         if (score := as_number(cell)) is None:
             raise BadInput(f"{self.table.place(index, self.score)}: {quoted(cell)} is not a number.")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 from judgecal.readers import limits
 
@@ -77,7 +78,7 @@ def as_number(value: Any) -> float | None:
 
 def folded(name: str) -> str:
     """A name without its case and stray spaces."""
-    return " ".join(name.split()).casefold()
+    return normalize("NFC", " ".join(name.split())).casefold()
 
 
 def unpacked(value: Any) -> Any:

@@ -197,7 +197,16 @@ def test_text_files_are_read_without_pandas(saved):
     paths = [str(saved("input,output\nq,a")), str(saved([{"input": "q", "output": "a"}], "a.jsonl"))]
     script = (
         "import sys; from judgecal.readers import *\n"
-        f"for path in {paths}: list(stream_items(path, Columns(), ['output'])); read_intake(path, Columns(), 'binary')\n"
+        f"for p in {paths}: list(stream_items(p, Columns(), ['output'])); read_intake(p, Columns(), 'binary')\n"
         "print({'pandas', 'numpy', 'pyarrow', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_a_space_after_each_separator(saved):
+    assert read_table(saved('id, output\n1, "a, b"\n')).rows == [{"id": "1", "output": "a, b"}]
+
+
+def test_tabs_as_google_sheets_saves_them(saved):
+    rows = read_table(saved('id\toutput\n1\t"Hi," it said\n2\t"Bye"\n', "a.tsv")).rows
+    assert [row["output"] for row in rows] == ['"Hi," it said', '"Bye"']

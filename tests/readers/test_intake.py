@@ -208,3 +208,12 @@ def test_a_later_import_keeps_the_rule():
     first = take(rows(2))
     later = take(rows(id=[7], task=["t"]), grouping=first.grouping)
     assert later.items[0].group == first.items[0].group
+
+
+def test_spacing_and_unicode_forms_do_not_part_a_group():
+    assert len({item.group for item in take(rows(input=["un café", "un\u00a0cafe\u0301 "])).items}) == 1
+
+
+def test_a_score_may_be_missing():
+    verdicts = take(rows(j="yyy", p=["NaN", "n/a", 0]), judge="j", score="j=p").verdicts["j"]
+    assert [verdict.score for verdict in verdicts.values()] == [None, None, 0]
