@@ -45,6 +45,8 @@ class Step(Struct, frozen=True):
 
 def as_text(value: Any) -> str:
     """Text as it is, a trace as a transcript, anything else as JSON."""
+    if isinstance(value, str) and value.lstrip()[:1] != "[":
+        return value
     if (trace := steps(value)) is None:
         return _plain(value)
     # Later lines are indented, so that a message cannot pass itself off as a tool's result.

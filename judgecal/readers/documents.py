@@ -20,6 +20,9 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 
 
 def read_json_lines(path: Path, origin: Table, options: Columns) -> Iterator[Numbered]:
+    if next(lines_of(path, origin, options), "").strip() in ("[", "{"):  # indented JSON, under the other name
+        limits.check_size(origin.name, path.stat().st_size)
+        return read_json(path, origin, options)
     origin.unit = "line"
     lines = enumerate(lines_of(path, origin, options), 1)
     values = ((number, value) for number, line in lines for value in _values(line, origin, number))

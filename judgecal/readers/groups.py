@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -79,6 +80,7 @@ def fingerprint(fields: Fields) -> str:
     return digest({name: as_text(value).replace("\r\n", "\n") for name, value in fields.items()})
 
 
+@lru_cache(maxsize=16)  # the rows of a group tend to be neighbours
 def _text_digest(text: str) -> str:
     words = normalize("NFC", " ".join(text.split()))
     return words and digest(words)

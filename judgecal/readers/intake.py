@@ -191,7 +191,7 @@ def _describe(layout: Layout, items: list[Item], rows: list[Row]) -> list[str]:
         sentences.append(f"Ids are column {quoted(layout.id)}, or a hash of the fields in {nameless:,} empty cells.")
     else:
         sentences.append(f"Ids are column {quoted(layout.id)}.")
-    if kept := list(dict.fromkeys(key for item in items for key in item.metadata)):
+    if kept := list(dict.fromkeys(chain.from_iterable(item.metadata for item in items))):
         sentences.append(f"Kept as metadata, which no judge or annotator sees: {listing(kept)}.")
     return sentences
 

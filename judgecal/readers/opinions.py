@@ -52,6 +52,8 @@ class LabelColumn:
 
     def _opinions(self, row: Row) -> list[tuple[str, Any]]:
         """A cell holds one answer, a list of them, or an object with one for each annotator."""
+        if row[self.key] in (None, ""):
+            return []
         cell = unpacked(row[self.key])
         if isinstance(cell, dict):
             return list(cell.items())

@@ -210,3 +210,9 @@ def test_a_space_after_each_separator(saved):
 def test_tabs_as_google_sheets_saves_them(saved):
     rows = read_table(saved('id\toutput\n1\t"Hi," it said\n2\t"Bye"\n', "a.tsv")).rows
     assert [row["output"] for row in rows] == ['"Hi," it said', '"Bye"']
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize("layout", [{"indent": 2}, {}, {"lines": True}])
+def test_json_and_json_lines_under_either_name(saved, name, layout):
+    assert read_table(saved(pd.DataFrame(ROWS).to_json(orient="records", **layout), name)).rows == ROWS
