@@ -1,6 +1,7 @@
 """The `judgecal` command: arguments in, Workspace, output out."""
 
 import gc
+import io
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
@@ -43,6 +44,8 @@ def build(only: Iterable[str] = ()) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)  # by default, Python spends a fifth of a large import looking for cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that cannot show an item's characters
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         build(only=arguments[:1])(arguments, prog_name="judgecal")

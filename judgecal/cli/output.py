@@ -1,5 +1,6 @@
 """What every command shares: its two common options, and how it prints."""
 
+import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -22,7 +23,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 def show(result: object, as_json: bool, draw: Callable[[], None]) -> None:
     """Print a result as JSON, or let `draw` print it for people."""
     if as_json:
-        print(msgspec.json.format(msgspec.json.encode(result, enc_hook=str)).decode())
+        print(json.dumps(msgspec.json.decode(msgspec.json.encode(result, enc_hook=str)), indent=2))
     else:
         draw()
 

@@ -1,6 +1,7 @@
 """The lines of a text file."""
 
 from collections.abc import Iterator
+from json import detect_encoding
 from pathlib import Path
 
 from judgecal.errors import BadInput
@@ -11,7 +12,8 @@ from judgecal.readers.values import quoted
 
 
 def lines_of(path: Path, origin: Table, options: Columns, longest: int = limits.LINE_CHARACTERS) -> Iterator[str]:
-    encoding = options.encoding or "utf-8-sig"
+    with path.open("rb") as start:
+        encoding = options.encoding or detect_encoding(start.read(4))  # UTF-8, unless a byte order mark says otherwise
     try:
         with path.open(encoding=encoding, newline="") as file:
             while line := file.readline(longest + 1):
@@ -23,5 +25,5 @@ def lines_of(path: Path, origin: Table, options: Columns, longest: int = limits.
     except UnicodeError:
         raise BadInput(
             f"{origin.name} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8 or xlsx, or name its "
-            "encoding: --encoding cp1252 for Excel's plain CSV in Western languages, utf-16 for its Unicode Text."
+            "encoding: --encoding cp1252 for Excel's plain CSV in Western languages."
         ) from None

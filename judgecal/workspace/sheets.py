@@ -9,7 +9,8 @@ from judgecal.errors import BadInput, NeedsLabels
 from judgecal.labelling.batches import Batch
 from judgecal.labelling.desk import annotator_name
 from judgecal.labelling.serving import is_swapped, shown_fields, upcoming
-from judgecal.records import Label, Split
+from judgecal.labelling.study import Study
+from judgecal.records import SKIP, Label, Split
 from judgecal.store.ledger import Imported, SheetSent
 from judgecal.traces import as_text
 from judgecal.workspace.importing import Importing, ImportSummary
@@ -21,18 +22,16 @@ class Sheets(Importing):
         from judgecal.readers import write_table
 
         annotator = annotator_name(annotator)
-        if Path(out).exists():
-            raise BadInput(f"{out} is already there, and may hold labels. Choose another name, or delete it.")
         with self.study(rubric).changing() as study:
+            if Path(out).exists() and not _is_spent_sheet(study, Path(out)):
+                raise BadInput(f"{out} is already there, and may hold labels. Import it, or choose another name.")
             if not (items := list(islice(upcoming(study, annotator, split), n))):
                 raise NeedsLabels(
                     f"Every item is labelled or reserved. Add more: {self.command('import', rubric, 'FILE')}"
                 )
-            shown = ((item, shown_fields(study, annotator, item)) for item in items)
-            rows = (
-                {"id": item, "label": "", "note": ""} | {k: as_text(v) for k, v in it.items()} for item, it in shown
-            )
-            write_table(Path(out), ("id", *study.rubric.fields, "label", "note"), rows, cut_long_cells=True)
+            columns, answers = ("id", *study.rubric.fields, "label", "note"), (*study.rubric.kind.answers, SKIP)
+            rows = (_row(study, annotator, item) for item in items)
+            write_table(out, columns, rows, cut_long_cells=True, choices={"label": answers})
             study.freeze_queue()
             wording, guidance = study.rubric.wording, study.rubric.guidance_version
             study.store.record(SheetSent(annotator=annotator, items=items, wording=wording, guidance=guidance))
@@ -63,6 +62,25 @@ class Sheets(Importing):
             empty = sum(row.answer is None for row in rows)
             notes = ["Empty rows return to the queue. Test labels count only up to the first gap."] * bool(empty)
             return self._finish(batch, dry_run, notes, rows=len(rows), skipped={"no label": empty} if empty else {})
+
+
+def _row(study: Study, annotator: str, item: str) -> dict[str, str]:
+    fields = {name: as_text(value) for name, value in shown_fields(study, annotator, item).items()}
+    return {"id": item, **fields, "label": "", "note": ""}
+
+
+def _is_spent_sheet(study: Study, path: Path) -> bool:
+    """Whether the file is one of this rubric's sheets, with no label that has yet to be imported."""
+    from judgecal.readers import read_sheet
+
+    try:
+        rows = read_sheet(path, study.rubric.kind)
+    except BadInput:
+        return False
+    returned = {sheet for batch in study.history.imports.values() for sheet in batch.sheets}
+    sheets = [sheet for sheet in study.history.of(SheetSent) if set(sheet.items) == {row.id for row in rows}]
+    imported = all(sheet.id in returned for sheet in sheets)
+    return bool(sheets) and all(row.answer is None or (imported and row.id in study.gold.answers) for row in rows)
 
 
 def _origins(file: str, items: Sequence[str], sent: Sequence[SheetSent], annotator: str | None) -> dict[str, SheetSent]:

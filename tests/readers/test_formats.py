@@ -44,7 +44,11 @@ def test_a_cell_of_200_kb(saved):
     assert len(read_table(saved("a,b\n1," + "x" * 200_000)).rows[0]["b"]) == 200_000
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_excels_unicode_text_needs_no_option(saved):
+    assert read_table(saved("id\tinput\r\n1\tGröße\r\n".encode("utf-16"))).rows == [{"id": "1", "input": "Größe"}]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp1250"])
 def test_another_encoding_is_named_and_never_guessed(saved, encoding):
     path = saved("id;input\n1;Größe\n".encode(encoding))
     with pytest.raises(BadInput, match="--encoding"):

@@ -19,8 +19,16 @@ def test_a_sheet_is_blind_and_reserves_its_items(tmp_path):
     assert len({*one.id, *other.id, *label(space, 20)}) == 100
     with pytest.raises(judgecal.NeedsLabels):
         space.sheet("task", tmp_path / "3.csv", 1, split="test")
+
+
+def test_a_sheet_is_written_over_only_once_its_labels_are_safe(tmp_path):
+    space, path = workspace(tmp_path), tmp_path / "s.csv"
+    space.import_file("task", rows(100))
+    sheet(space, path, 10).assign(label="pass").to_csv(path, index=False)
     with pytest.raises(judgecal.BadInput, match="may hold labels"):
-        space.sheet("task", tmp_path / "1.csv", 1)
+        space.sheet("task", path, 10)
+    space.import_sheet("task", path)
+    assert space.sheet("task", path, 10) == 10
 
 
 def test_pairs_on_a_sheet_are_shuffled_and_stored_the_right_way_round(tmp_path):
