@@ -14,12 +14,13 @@ from time import monotonic
 
 from judgecal.rubric import Access
 
-FIRST_SLOTS = 8
+FIRST_SLOTS = 16
 MOST_SLOTS = 200  # within the 256 open files that macOS allows by default
 MANY_SLOTS = 32  # from here on a round adds half as many again, since an overshoot is costly
 SPARING = 64  # replies for each new slot, once the endpoint's capacity has been met
 QUEUEING_SECONDS = 30
 WATCH_SECONDS = 0.2
+TELLING_REPLIES = 4  # enough to judge how long is too long
 FIRST_PATIENCE, LEAST_PATIENCE, MOST_PATIENCE = 180.0, 10.0, 600.0
 
 
@@ -131,5 +132,5 @@ class Pace:
         """How long a call may take: ten times the slowest so far, and twice that after each time it has hung."""
         if self._access.timeout:
             return self._access.timeout
-        usual = max(LEAST_PATIENCE, 10 * self._slowest, FIRST_PATIENCE if self.replies < FIRST_SLOTS // 2 else 0)
+        usual = max(LEAST_PATIENCE, 10 * self._slowest, FIRST_PATIENCE if self.replies < TELLING_REPLIES else 0)
         return min(MOST_PATIENCE, usual * 2.0**hangs)

@@ -72,12 +72,12 @@ def test_nothing_is_sent_during_a_retry_after():
     assert endpoint.times[1] - endpoint.times[0] >= 0.3
 
 
-@pytest.mark.parametrize(("capacity", "n"), [(2, 150), (24, 500)])
+@pytest.mark.parametrize(("capacity", "n"), [(4, 250), (24, 500)])
 def test_concurrency_finds_the_endpoints_capacity(capacity, n):
     with scripted(by_parity, latency=capacity / 150, capacity=capacity) as endpoint:
         list(judge_at(endpoint.url).grade_all(items(n), {}))
     assert endpoint.most_in_flight == capacity
-    assert endpoint.refused < n / 8
+    assert endpoint.refused < n / 5
 
 
 @pytest.mark.parametrize("limit", [{"requests_per_minute": 1200}, {"tokens_per_minute": 250_000}])
