@@ -11,6 +11,7 @@ from judgecal.labelling.invites import Invite, Invites
 from judgecal.labelling.study import Study
 from judgecal.workspace import Workspace
 from judgecal.workspace.candidates import judge_names
+from judgecal.workspace.queues import QueueSummary
 from judgecal.workspace.status import Status
 
 INVITED = "/for/"
@@ -55,6 +56,20 @@ class Visit:
     def judges(self) -> list[str]:
         with self.study.store.thread_lock:
             return judge_names(self.study)
+
+    def likeliest_judges(self) -> list[str]:
+        """One that the gate is still weighing, then by kappa on dev. A try is too scarce to spend on a default."""
+        weighed = [look.judge for look in self.study.history.looks()[-1:] if look.decision != "rejected"]
+
+        def promise(judge: str) -> tuple[bool, float]:
+            versions = self.workspace.versions(self.rubric, judge)
+            return judge in weighed, versions[-1].kappa.value if versions and versions[-1].kappa else -2
+
+        return sorted(self.judges(), key=promise, reverse=True)
+
+    def queue(self) -> QueueSummary:
+        with self.study.store.thread_lock:
+            return self.workspace.queue(self.rubric)
 
     def go(self, page: str, rubric: str | None = None) -> NoReturn:
         st.session_state["rubric"] = rubric or self.rubric

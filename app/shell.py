@@ -59,7 +59,7 @@ def _rubric(site: Site) -> str:
     if not (names := site.workspace.names()):
         return ""
     wanted = _chosen("rubric", site.rubric)
-    return st.selectbox("Rubric", names, **_bound("rubric", wanted if wanted in names else names[0]))
+    return str(st.selectbox("Rubric", names, **_bound("rubric", wanted if wanted in names else names[0])))
 
 
 def _annotator(site: Site) -> str:

@@ -25,8 +25,7 @@ from judgecal.workspace.standing import Standing
 def draw(visit: Visit) -> None:
     widgets.title("Approve and export", visit.study.rubric.question)
     widgets.job_progress(visit)
-    with visit.study.store.thread_lock:
-        status, queue, looks = visit.status(), visit.workspace.queue(visit.rubric), visit.workspace.looks(visit.rubric)
+    status, queue, looks = visit.status(), visit.queue(), visit.workspace.looks(visit.rubric)
     if status.approval and status.approval.state == "approved":
         with st.container(border=True), widgets.problems():
             _export(visit, status.approval)
@@ -34,16 +33,17 @@ def draw(visit: Visit) -> None:
         show("banner", f"The approval of {status.approval.judge} is void: {status.approval.reason}.", "warn")
     with st.container(border=True), widgets.problems():
         _gate(visit, queue)
-    if queue.can_stratify and queue.counted < FIRST_LOOK and status.judges:
-        with st.container(border=True), widgets.problems():
-            more_labels.stratify(visit)
+    more_labels.offer_to_stratify(visit)
     asked = widgets.job_result(visit, "approve")
     advice = asked.next_step if asked and asked.n == look_size(queue.counted, queue.items) else status.next_step
     if widgets.step_of(advice)[1] != "approve":
         widgets.next_step(visit, advice, "approve", border=True)
     if looks:
         repeated = asked and [look for look in looks if look[1].judges.keys() == asked.judges.keys()]
-        _decision(visit, (repeated or looks)[-1][1])
+        look, report = (repeated or looks)[-1]
+        lapsed = look.decision == "approved" and not (status.approval and status.approval.state == "approved")
+        with st.expander("What the gate said before the approval became void") if lapsed else st.container():
+            _decision(visit, look, report)
         _ledger(looks)
     if queue.labelled or queue.strata:
         _retire(visit)
@@ -64,12 +64,10 @@ def _gate(visit: Visit, queue: QueueSummary) -> None:
     show("tiles", tiles)
     for note in queue.notes:
         show("banner", note, "warn")
-    if not (judges := visit.judges()):
+    if not (judges := visit.likeliest_judges()):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        judge = st.selectbox(
-            "Judge to put to the gate", _best_first(visit, judges), label_visibility="collapsed", width=260
-        )
+        judge = st.selectbox("Judge to put to the gate", judges, label_visibility="collapsed", width=260)
         widgets.job_button(
             visit,
             "Run the gate",
@@ -85,18 +83,7 @@ def _gate(visit: Visit, queue: QueueSummary) -> None:
             show("line", f"The gate takes its first look at {FIRST_LOOK} test labels.", "aside")
 
 
-def _best_first(visit: Visit, judges: list[str]) -> list[str]:
-    """A judge that the gate is still weighing, then by kappa on dev: a try is too scarce to spend on a default."""
-    tried = [look.judge for look in visit.study.history.looks()[-1:] if look.decision != "rejected"]
-
-    def promise(judge: str) -> tuple[bool, float]:
-        versions = visit.workspace.versions(visit.rubric, judge)
-        return judge in tried, versions[-1].kappa.value if versions and versions[-1].kappa else -2
-
-    return sorted(judges, key=promise, reverse=True)
-
-
-def _decision(visit: Visit, report: Report) -> None:
+def _decision(visit: Visit, look: Looked, report: Report) -> None:
     from judgecal.reports import charts
 
     ((name, judge),) = report.judges.items()
@@ -105,7 +92,7 @@ def _decision(visit: Visit, report: Report) -> None:
         show("headline", name, overview.decision(report, judge), judge.summary)
         widgets.sections([details.checks(judge), listing("Worth knowing", judge.warnings + report.notes, "!", "warn")])
     with right:
-        show("line", overview.scope(report), "aside")
+        show("line", f"{look.at:%d %b %Y}: {overview.scope(report)}", "aside")
         if judge.kappa:
             widgets.chart(charts.agreement_chart(report))
         widgets.sections([details.probes(judge)])

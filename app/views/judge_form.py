@@ -31,6 +31,8 @@ def draw(visit: Visit, *, preview: bool) -> None:
     with left, widgets.problems():
         name = st.selectbox("Judge to edit", [*judges, ""], format_func=lambda x: x or "+ Add a judge", key=key)
         _edit(visit, name, judges.get(name))
+        if name:
+            _remove(visit, name)
     if (config := judges.get(name)) and config.model:
         with right, widgets.problems():
             _ask_for_key(config)
@@ -45,26 +47,27 @@ def _edit(visit: Visit, name: str, config: JudgeConfig | None) -> None:
     with st.form(f"judge {visit.rubric} {name} {sort}", border=False):
         new_name = name or st.text_input("Name of the judge").strip()
         own, as_yaml, changes = {"model": _model, "check": _check, "baseline": _words}[sort](visit, keys)
-        with st.container(horizontal=True):
-            save = st.form_submit_button("Save the judge", type="primary")
-            remove = bool(name) and st.form_submit_button("Remove it", type="tertiary")
-    if remove:
-        visit.workspace.edit(visit.rubric, {"judges": {name: None}})
-        widgets.done("Removed. Its saved verdicts are kept.")
-    if save:
-        if not name and new_name in visit.judges():
-            raise BadInput(f'There is already a judge called "{new_name}".')
-        variable = own.get("api_key_env")
-        if variable not in (None, keys.get("api_key_env")) and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,30}", variable):
-            raise BadInput(
-                "Give the key's variable a name in capitals, such as MY_KEY. The key itself is asked for next."
-            )
-        written = _from_yaml(as_yaml)
-        visit.workspace.save_judge(
-            visit.rubric, new_name, {"check": written} if sort == "check" else own | written, **changes
-        )
-        st.session_state["saved judge"] = new_name
-        widgets.done("Saved.")
+        save = st.form_submit_button("Save the judge", type="primary")
+    if not save:
+        return
+    if not name and new_name in visit.judges():
+        raise BadInput(f'There is already a judge called "{new_name}".')
+    variable = own.get("api_key_env")
+    if variable not in (None, keys.get("api_key_env")) and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,30}", variable):
+        # It may be the key itself, which must not reach a file that is kept in git.
+        raise BadInput("Name the key's variable in capitals, such as MY_KEY. The key itself is asked for next.")
+    entered = {"check": _from_yaml(as_yaml)} if sort == "check" else own | _from_yaml(as_yaml)
+    visit.workspace.save_judge(visit.rubric, new_name, entered, **changes)
+    st.session_state["saved judge"] = new_name
+    widgets.done("Saved.")
+
+
+def _remove(visit: Visit, name: str) -> None:
+    with st.popover("Remove this judge", type="tertiary", key=f"removing {name}"):
+        show("line", "Its instructions and settings are deleted from the rubric. Its saved verdicts are kept.")
+        if st.button("Remove it", key=f"remove {name}"):
+            visit.workspace.edit(visit.rubric, {"judges": {name: None}})
+            widgets.done("Removed.")
 
 
 Entered = tuple[dict[str, Any], str, dict[str, Any]]
@@ -114,12 +117,9 @@ def _ask_for_key(config: JudgeConfig) -> None:
     variable = config.api_key_env or ("" if config.base_url or str(config.model).startswith("local:") else OPENAI_KEY)
     if not re.fullmatch(r"[A-Za-z_]\w*", variable):
         return
-    with (
-        st.expander(
-            literal(f"{variable} is {'set' if os.environ.get(variable) else 'not set'}"), not os.environ.get(variable)
-        ),
-        st.form("key", border=False, clear_on_submit=True),
-    ):
+    missing = not os.environ.get(variable)
+    title = literal(f"{variable} is {'not set' if missing else 'set'}")
+    with st.expander(title, expanded=missing), st.form("key", border=False, clear_on_submit=True):
         key = st.text_input("Key", type="password", help="Kept in memory until the app stops.", autocomplete="off")
         if st.form_submit_button("Use this key") and key.strip().isprintable():
             os.environ[variable] = key.strip()

@@ -27,8 +27,8 @@ def draw(visit: Visit) -> None:
 
 @cache
 def _desk() -> ComponentRenderer:
-    parts = {language: static(f"desk.{language}") for language in ("html", "css", "js")}
-    return st.components.v2.component("desk", **parts, isolate_styles=False)
+    html, css, js = static("desk.html"), static("desk.css"), static("screen.js") + static("desk.js")
+    return st.components.v2.component("desk", html=html, css=css, js=js, isolate_styles=False)
 
 
 def _ask_name() -> None:

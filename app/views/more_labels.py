@@ -5,20 +5,27 @@ import streamlit as st
 from app import widgets
 from app.context import Visit
 from app.widgets import show
+from judgecal.calibration.looks import FIRST_LOOK
 from judgecal.reports.wording import plural
 from judgecal.workspace.queues import STRATIFIED_POOL
 
 
 def draw(visit: Visit) -> None:
-    for column, draw_card in zip(st.columns(3, border=True), (stratify, _more_dev, _disputed), strict=True):
+    for column, draw_card in zip(st.columns(3, border=True), (_stratify, _more_dev, _disputed), strict=True):
         with column, widgets.problems():
             draw_card(visit)
 
 
-def stratify(visit: Visit) -> None:
-    rubric, judges = visit.rubric, visit.judges()
-    with visit.study.store.thread_lock:
-        queue = visit.workspace.queue(rubric)
+def offer_to_stratify(visit: Visit) -> None:
+    """While most of the test labelling is still to do."""
+    queue = visit.queue()
+    if queue.can_stratify and queue.counted < FIRST_LOOK / 2 and visit.judges():
+        with st.container(border=True), widgets.problems():
+            _stratify(visit)
+
+
+def _stratify(visit: Visit) -> None:
+    rubric, judges, queue = visit.rubric, visit.likeliest_judges(), visit.queue()
     st.subheader("Need fewer test labels")
     widgets.job_result(visit, "stratify")
     if queue.strata:
@@ -28,7 +35,7 @@ def stratify(visit: Visit) -> None:
     else:
         about = "Let a judge order the test queue, so that rare answers come sooner. Where failures are rare, this "
         show("line", about + "saves most of the labelling. Do it before you label the test items.")
-        judge = st.selectbox("Order it by", judges)
+        judge = st.selectbox("Order it by", judges, width=320)
         estimate = visit.workspace.estimate(rubric, [judge], visit.study.pool.queue[:STRATIFIED_POOL])
         show("line", widgets.cost_of(estimate), "aside")
         widgets.job_button(

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from app import widgets
 from app.context import Visit
 from app.markup import answer_name, item_html
+from app.views import more_labels
 from app.widgets import show
 from judgecal.calibration.report import Report
 from judgecal.kinds import Kind
@@ -41,6 +42,7 @@ def draw(visit: Visit, report: Report) -> None:
             show("banner", "It made no mistake on these items. Pick a cell of the table to read its reasons.")
         else:
             widgets.sections([of_judge.confusion(report, judge)])
+    more_labels.offer_to_stratify(visit)
     widgets.next_step(visit, report.next_step or visit.status().next_step, "workbench", border=True)
 
 

@@ -71,7 +71,7 @@ def _report(visit: Visit, judges: list[str], by: list[str]) -> Report | None:
         site.jobs.forget(rubric, "calibrate")
     rested_on, report = site.reports.get(rubric, (None, None))
     if not (judges and (labelled := len(study.labelled_dev()))):
-        return report
+        return None
     tried = {event.judge for event in study.history.of(Calibrated)}
     free = [name for name in judges if name in tried and not visit.workspace.estimate(rubric, [name]).calls]
     outdated = [name for name in judges if report and name in report.judges and name not in free]

@@ -16,7 +16,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens a page in a browser profile of its own."""
-    yield lambda url, **options: open_page(browser, url, **options)
+    yield lambda url, **options: open_page(browser, url, reduced_motion="reduce", **options)
     for context in browser.contexts:
         context.close()
 

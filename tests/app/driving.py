@@ -96,3 +96,8 @@ def choose(page, label, option):
     settle(page)
     page.get_by_role("combobox", name=label, exact=True).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def sees(page, text):
+    """While a page is being drawn again, Streamlit may hold an old copy of an element too."""
+    expect(page.get_by_text(text).first).to_be_visible()

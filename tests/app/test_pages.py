@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from judgecal.reports.wording import plural
-from tests.app.driving import choose, click, field, press
+from tests.app.driving import choose, click, field, press, sees
 
 AWKWARD = "<b>$HOME/$USER</b> ![x](x.png) __init__"
 
@@ -22,47 +22,47 @@ def test_import_settle_correct_ask_for_more_and_score(workspace, shared_app, vis
     page.goto(f"{shared_app.origin}/items?rubric=team&annotator=owner")
 
     page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_role("cell", name=f"0 {AWKWARD}")).to_be_visible()
+    expect(page.get_by_role("cell", name=f"0 {AWKWARD}").first).to_be_visible()
     page.get_by_text("The file also holds labels").click()
     for label, option in [("Verdicts", "recorded"), ("Labels", "first"), ("Labels", "second")]:
         choose(page, label, option)
         page.keyboard.press("Escape")
-    expect(page.get_by_role("alert")).to_contain_text('"bad" is not pass or fail')
+    expect(page.get_by_role("alert").first).to_contain_text('"bad" is not pass or fail')
     choose(page, "“bad” means", "Fail")
     choose(page, "“good” means", "Pass")
     click(page, "Import")
-    expect(page.get_by_text("Imported so far")).to_be_visible()
+    sees(page, "Imported so far")
     assert workspace.tally("team").by_answer == {"pass": 20, "fail": 20}
 
     click(page, "Team", "link")
     click(page, "Conflicts", "tab")
-    expect(page.locator("[data-field=output] .verbatim")).to_have_text(f"1 {AWKWARD}")
+    expect(page.locator("[data-field=output] .verbatim").first).to_have_text(f"1 {AWKWARD}")
     page.get_by_test_id("stRadio").get_by_text("Fail").click()
     click(page, "Settle it")
-    expect(page.get_by_text("No conflict is waiting")).to_be_visible()
+    sees(page, "No conflict is waiting")
     history = [(line.annotator, line.answer) for line in workspace.study("team").gold.standing("row-1")]
     assert sorted(history) == [("first", "pass"), ("owner", "fail"), ("second", "fail")]
 
     click(page, "Workbench", "link")
     click(page, "Run on dev")
-    expect(page.locator("[data-field=output] .verbatim")).to_have_text(f"1 {AWKWARD}")  # its one mistake
+    expect(page.locator("[data-field=output] .verbatim").first).to_have_text(f"1 {AWKWARD}")  # its one mistake
     click(page, "My label was wrong")
     page.get_by_test_id("stPopoverBody").get_by_text("Pass").click()
     click(page, "Correct it")
-    expect(page.get_by_text("It made no mistake")).to_be_visible()
+    sees(page, "It made no mistake")
 
     click(page, "More labels", "tab")
     click(page, "Stratify the queue")
-    expect(page.get_by_text("The test queue is stratified")).to_be_visible()
+    sees(page, "The test queue is stratified")
     click(page, "Find them")
     disputed = workspace.disputed("team", ["code", "recorded"])
     click(page, f"Label {plural(len(disputed), 'disputed item')}")
     assert f"row-{field(page).split()[0]}" == disputed[0]
     press(page, "1")
-    expect(page.get_by_text(f"you asked for: {len(disputed) - 1} to go")).to_be_visible()
+    sees(page, f"you asked for: {len(disputed) - 1} to go")
 
     click(page, "Score runs", "link")
     (run := tmp_path / "run.csv").write_text("id,passed\n" + "".join(f"{i},{i < 15}\n" for i in range(20)))
     page.locator("input[type=file]").first.set_input_files(run)
-    expect(page.get_by_role("heading", name="Pass rate 75")).to_be_visible()
+    expect(page.get_by_role("heading", name="Pass rate 75").first).to_be_visible()
     assert all(url.removeprefix("blob:").startswith(shared_app.origin) for url in page.requested)

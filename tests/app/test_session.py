@@ -7,7 +7,7 @@ import zipfile
 from playwright.sync_api import expect
 
 import judgecal
-from tests.app.driving import Server, choose, click, field, press
+from tests.app.driving import Server, choose, click, field, press, sees
 from tests.endpoint import Reply, scripted
 
 
@@ -34,20 +34,20 @@ def test_a_whole_session(visit, tmp_path):
     with Server(root) as server, scripted(judge) as endpoint:
         page = visit(server.url)
         choose(page, "Start from", "Your own question: yes or no")
-        expect(page.get_by_label("Question", exact=True)).to_have_value("Does the output do what the input asks?")
+        expect(page.get_by_label("Question", exact=True).first).to_have_value("Does the output do what the input asks?")
         page.get_by_label("Name", exact=True).fill("sums")
         page.get_by_label("Question", exact=True).fill("Is the sum right?")
         click(page, "Make the rubric")
 
         page.locator("input[type=file]").set_input_files(sums(tmp_path / "sums.csv"))
-        expect(page.get_by_text("Choose the column for input.")).to_be_visible()
+        sees(page, "Choose the column for input.")
         choose(page, "input", "Question")
-        expect(page.get_by_text("What will happen")).to_be_visible()
+        sees(page, "What will happen")
         click(page, "Import")
-        expect(page.get_by_text("Imported so far")).to_be_visible()
+        sees(page, "Imported so far")
 
         click(page, "Label")
-        expect(page.get_by_text("Who is labelling?")).to_be_visible()
+        sees(page, "Who is labelling?")
         page.get_by_label("Name", exact=True).fill("tester")
         click(page, "Start labelling")
         for _ in range(30):
@@ -59,14 +59,14 @@ def test_a_whole_session(visit, tmp_path):
         page.get_by_label("Address").fill(endpoint.url)
         page.get_by_label("Instructions").fill("Work it out, digit by digit.")
         click(page, "Save the judge")
-        expect(page.locator(".opinion", has_text="Work it out, digit by digit.")).to_be_visible()
-        expect(page.get_by_text("30 calls, about")).to_be_visible()
+        expect(page.locator(".opinion", has_text="Work it out, digit by digit.").first).to_be_visible()
+        sees(page, "30 calls, about")
         assert not endpoint.requests
         click(page, "Results", "tab")
         click(page, "Run on dev")
         page.locator("[class*=st-key-agrees-0-0] button").first.click()
-        expect(page.get_by_text("I added them up.")).to_be_visible()
-        expect(page.locator("mark")).to_be_visible()
+        sees(page, "I added them up.")
+        expect(page.locator("mark").first).to_be_visible()
         assert "digit by digit" in endpoint.requests[0]["messages"][0]["content"]
 
         click(page, "Label", "link")
@@ -74,7 +74,7 @@ def test_a_whole_session(visit, tmp_path):
             assert press(page, "1" if is_right(field(page)) else "2").startswith("Saved")
         click(page, "Approve", "link")
         click(page, "Run the gate")
-        expect(page.get_by_text("The ledger")).to_be_visible()
+        sees(page, "The ledger")
         with page.expect_download() as download:
             click(page, "Download the judge")
         zipfile.ZipFile(download.value.path()).extractall(tmp_path / "evals")
