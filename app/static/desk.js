@@ -24,11 +24,13 @@ class Desk extends DeskScreen {
     this.open(options.choices.includes(kept) ? kept : options.choices[0]);
   }
 
-  open(rubric) {
+  async open(rubric) {
     if (this.busy) return;
-    sessionStorage.setItem("rubric", rubric);
+    const before = this.rubrics;
     this.rubrics = [rubric, ...JSON.parse(sessionStorage.getItem(`along ${rubric}`) ?? "[]")];
-    this.send({ action: "open" });
+    await this.send({ action: "open" });
+    if (this.parts.error.hidden) sessionStorage.setItem("rubric", rubric);
+    else this.rubrics = before ?? this.rubrics;
   }
 
   pressed(event) {

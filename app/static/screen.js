@@ -1,5 +1,7 @@
 // Drawing the labelling desk. desk.js, which is served after this file, says what each press does.
 
+const ROOM_FOR_MEANINGS = 6; // with more answers than this, their meanings join the guidance
+
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
   made.append(...children); // as text, never as HTML
@@ -28,9 +30,9 @@ class DeskScreen {
     this.root.classList.toggle("empty", !card);
     this.parts.finished.hidden = Boolean(card);
     this.parts.back.hidden = !card?.ticket.revises;
-    this.parts.guide.hidden = !card?.guidance;
     this.parts.render.ariaPressed = this.rendered;
     if (card) this.drawCard(card, previous);
+    this.parts.guide.hidden = !card || !this.parts.guidance.hasChildNodes();
     this.drawRubrics();
     this.drawProgress(progress);
     this.drawRecent();
@@ -61,7 +63,10 @@ class DeskScreen {
   drawCard(card, previous) {
     const { question, guidance, item, note, answers } = this.parts;
     question.textContent = card.question;
-    guidance.replaceChildren(...card.guidance.split(/(?<=[.!?])\n+/).map((line) => element("p", "verbatim", line)));
+    const crowded = card.answers.length > ROOM_FOR_MEANINGS;
+    const meanings = crowded ? card.answers.map(({ name, meaning }) => `${name}: ${meaning}`) : [];
+    const lines = [...card.guidance.split(/(?<=[.!?])\n+/), ...meanings].filter(Boolean);
+    guidance.replaceChildren(...lines.map((line) => element("p", "verbatim", line)));
     if (card.html !== previous?.html) {
       item.innerHTML = card.html; // escaped by the server
       item.scrollTop = 0;
@@ -75,7 +80,7 @@ class DeskScreen {
     answers.replaceChildren(
       ...card.answers.map(({ key, value, name, meaning }) => {
         const title = element("b", "", element("kbd", "", key), name === key ? "" : name);
-        const made = button("answer", () => this.answer(value), title, element("span", "", meaning === name ? "" : meaning));
+        const made = button("answer", () => this.answer(value), title, element("span", "", crowded || meaning === name ? "" : meaning));
         return Object.assign(made, { title: meaning, ariaPressed: value === card.earlier });
       }),
     );
@@ -88,7 +93,7 @@ class DeskScreen {
       return Object.assign(made, { ariaPressed: on });
     };
     const [main] = this.rubrics;
-    const others = this.options.choices.filter((name) => name !== main && !this.sharing.includes(name));
+    const others = this.options.choices.filter((name) => name !== main);
     const group = (caption, chips) => (chips.length ? [element("span", "", caption), ...chips] : []);
     this.parts.rubrics.replaceChildren(
       chip(main, () => {}, true),

@@ -175,7 +175,7 @@ def test_every_answer_has_its_keys(workspace, numbered, link, visit, kind, label
 
 def test_an_item_is_read_once_and_answered_for_two_rubrics(workspace, numbered, link, visit):
     page = visit(link(numbered("true", question="Is it true?"), numbered("polite", question="Is it polite?")))
-    page.get_by_role("button", name="polite").click()
+    page.get_by_role("button", name="polite").first.click()
     item = field(page)
     press(page, "1")
     expect(page.get_by_role("heading", name="Is it polite?")).to_be_visible()
