@@ -10,15 +10,33 @@ import sys
 from pathlib import Path
 from random import Random
 
+from msgspec.structs import replace
+
 from judgecal import Workspace
 from judgecal.calibration.agreement import kappa, kappa_gain
+from judgecal.calibration.alignment.contest import errors
+from judgecal.calibration.alignment.threshold import thresholded
 from judgecal.calibration.sample import Sample
 from judgecal.labelling.study import Study
+from judgecal.records import Verdict
 from judgecal.reports.wording import figure
+from judgecal.rubric import JudgeConfig
 from judgecal.workspace.candidates import Runnable
 from judgecal.workspace.samples import sample_of
 
 RUBRIC, JUDGE = "same-meaning", "small"
+
+
+def starting_judge(study: Study, model: str, *, bare: bool) -> dict[str, object]:
+    """One example of each answer, with no reasoning, keeps a small model's replies short enough for a CPU."""
+    firsts = {study.gold.answers[item]: item for item in reversed(study.labelled_dev())}
+    return {"model": model, "settings": {"logprobs": True}, "examples": None if bare else sorted(firsts.values())}
+
+
+def verdicts_of(study: Study, name: str, config: JudgeConfig, test: Sample) -> list[Verdict]:
+    """A threshold changes no request, so judges that differ only in that share their calls."""
+    replies = Runnable.declared(study, name, replace(config, threshold=None)).verdicts(test.items, progress)
+    return [thresholded(test.kind, reply, config.threshold) for reply in replies]
 
 
 def untouched(study: Study, questions: int) -> Sample:
@@ -26,8 +44,8 @@ def untouched(study: Study, questions: int) -> Sample:
     items = study.items(sorted(study.pool.test))
     Random(0).shuffle(items)
     chosen = list({item.group: item.id for item in items}.items())
-    drawn = Random(0).sample(chosen, min(questions, len(chosen)))
-    return sample_of(study, "test", {item: study.gold.answers[item] for _, item in drawn})
+    Random(0).shuffle(chosen)
+    return sample_of(study, "test", {item: study.gold.answers[item] for _, item in chosen[:questions]})
 
 
 def progress(task: str, done: int, total: int) -> None:
@@ -40,15 +58,18 @@ def main() -> None:
     parser.add_argument("answers", type=Path)
     parser.add_argument("--workspace", type=Path, required=True)
     parser.add_argument("--model", default="local:HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--bare", action="store_true", help="start from a judge with no examples")
+    parser.add_argument("--method", action="append", default=[])
     parser.add_argument("--budget", type=int, default=560)
     parser.add_argument("--test-questions", type=int, default=180)
     options = parser.parse_args()
 
     space = Workspace(options.workspace)
     if RUBRIC not in space.names():
-        space.new(RUBRIC, starter=RUBRIC, judges={"mini": None, JUDGE: {"model": options.model}})
+        space.new(RUBRIC, starter=RUBRIC, judges=None)
     space.import_file(RUBRIC, options.answers, human=["human"], group="input", random_sample=True)
-    found = space.align(RUBRIC, JUDGE, budget=options.budget, progress=progress)
+    space.edit(RUBRIC, {"judges": {JUDGE: starting_judge(space.study(RUBRIC), options.model, bare=options.bare)}})
+    found = space.align(RUBRIC, JUDGE, budget=options.budget, methods=options.method, progress=progress)
     plan = found.plan
     print(f"Dev: built from {plan.build_items}, scored on {plan.held_out_items} in {plan.held_out_groups} groups.")
     print(found.summary, *found.notes, sep="\n", end="\n\n")
@@ -57,21 +78,19 @@ def main() -> None:
     for one in found.proposals:
         counts = f"{len(one.fixed)} | {len(one.broken)} | {one.errors}"
         print(f"| {one.name} | {figure(one.kappa)} | {figure(one.gain)} | {counts} |", flush=True)
-    if not found.proposals:
-        return
 
     # The one proposal that meets the test labels was chosen before any of them was read.
-    study, best = space.study(RUBRIC), found.proposals[0]
-    print(f"\n```diff\n{best.diff}\n```", flush=True)
+    study = space.study(RUBRIC)
     test = untouched(study, options.test_questions)
-    before, after = (
-        Runnable.declared(study, name, config).verdicts(test.items, progress)
-        for name, config in [(JUDGE, study.rubric.judges[JUDGE]), (best.name, best.config)]
-    )
+    before = verdicts_of(study, JUDGE, study.rubric.judges[JUDGE], test)
     print(f"\n| test, {len(test.items)} answers | kappa | errors |\n|---|---|---|")
-    for name, verdicts in {"before": before, "after" if found.added else "closest, not added": after}.items():
-        print(f"| {name} | {figure(kappa(test, verdicts))} | {sum(bool(one.error) for one in verdicts)} |")
-    print(f"| gain | {figure(kappa_gain(test, after, before))} | |")
+    print(f"| before | {figure(kappa(test, before))} | {errors(before)} |", flush=True)
+    for best in found.proposals[:1]:
+        after = verdicts_of(study, best.name, best.config, test)
+        print(
+            f"| {'after' if found.added else 'closest, not added'} | {figure(kappa(test, after))} | {errors(after)} |"
+        )
+        print(f"| gain | {figure(kappa_gain(test, after, before))} | |\n\n```diff\n{best.diff}\n```")
 
 
 if __name__ == "__main__":
