@@ -24,7 +24,7 @@ from judgecal.rubric import Gate
 from judgecal.stats.bounds import Confidence
 
 LOOKS = np.arange(FIRST_LOOK, LAST_LOOK + 1, LOOK_STEP)
-HOPELESS = 1.5  # standard errors short of where an approval is expected
+HOPELESS = 1.25  # standard errors short of where an approval is expected
 
 BINARY, PAIRS = kind_of("binary"), kind_of("pairwise")
 SCALE, CHOICE = kind_of("scale", range(1, 6)), kind_of("choice", "abcd")
