@@ -1,6 +1,6 @@
 """How often the corrected pass rate's 95% interval holds the true rate, with judgy beside it if it is installed.
 
-    python -m benchmarks.corrected [--runs 1000] [--judgy-runs 200]
+    python -m benchmarks.corrected [--runs 1000] [--judgy-runs 200] [--only uniform|stratified] [--draws 20000]
 
 A run labels a test set from a pool of 2,000 items, then grades suites whose true pass rate is anywhere from 50% to
 95%. "Until approved" stops at the gate's first yes, as users do, which flatters the judge's counts. judgy takes no
@@ -19,10 +19,10 @@ from judgecal.calibration.looks import ALPHA, FIRST_LOOK, LAST_LOOK, LOOK_STEP
 from judgecal.calibration.scoring import levels_of
 from judgecal.kinds import kind_of
 from judgecal.rubric import Gate
+from judgecal.stats import rates
 from judgecal.stats.agreement import Table
 from judgecal.stats.bounds import Confidence, estimate
 from judgecal.stats.design import Design
-from judgecal.stats.rates import corrected
 from judgecal.stats.sampling import interleave
 
 POOL = 2_000
@@ -68,7 +68,7 @@ def approves(rows: np.ndarray, design: Design) -> bool:
 def ours(rows: np.ndarray, design: Design, verdicts: np.ndarray) -> tuple[float, float]:
     tables = np.zeros((len(design.sizes), 2, 2))
     np.add.at(tables, (design.strata, *rows.T), 1)
-    figure = corrected(verdicts.mean(), len(verdicts), tables, design.sizes)
+    figure = rates.corrected(verdicts.mean(), len(verdicts), tables, design.sizes)
     return (figure.low, figure.high) if figure else (np.nan, np.nan)
 
 
@@ -95,12 +95,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--judgy-runs", type=int, default=200 if find_spec("judgy") else 0)
+    parser.add_argument("--only", choices=("uniform", "stratified"))
+    parser.add_argument("--draws", type=int, default=rates.DRAWS, help="for each interval; fewer are quicker")
     options = parser.parse_args()
+    rates.DRAWS = options.draws
+    designs = [options.only == "stratified"] if options.only else [False, True]
     np.random.seed(0)  # judgy's
     print("Coverage: judgecal / judgy. Width: judgecal's median, on 1,000 items.\n")
     print(f"| labelling | labels | TPR, TNR | {' | '.join(f'{n:,} items' for n in SUITES)} | width |")
     print("|---" * (4 + len(SUITES)) + "|")
-    for stratified, labels, judge in product((False, True), (100, None), JUDGES):
+    for stratified, labels, judge in product(designs, (100, None), JUDGES):
         own = np.array(list(trials(ours, judge, stratified, labels, options.runs)))
         cells = [f"{share:.1%}" for share in own[..., 0].mean(axis=0)]
         if options.judgy_runs:

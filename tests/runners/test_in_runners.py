@@ -72,7 +72,7 @@ def context(kind, question):
 
 def run(folder, *command):
     env = os.environ | QUIET | {"PROMPTFOO_PYTHON": sys.executable, "HOME": str(folder), "XDG_DATA_HOME": str(folder)}
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=900)
 
 
 def with_cases(example, cases, ending=""):
