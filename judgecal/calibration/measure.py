@@ -83,7 +83,7 @@ class _Bench:
         report = JudgeReport(
             **asdict(agreement(scored, answers, ruling.table, confidence)),
             decision=ruling.decision,
-            summary=wording.summary(name, ruling, scored, on_test=self.secret),
+            summary=wording.summary(name, ruling, scored, self.sample.split),
             reasons=[check.sentence for check in checks if check.outcome != "passed"],
             checks=checks,
             labels_needed=ruling.labels_needed,

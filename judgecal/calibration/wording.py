@@ -57,9 +57,9 @@ def checks(ruling: Ruling, scored: Scored) -> list[Check]:
     ]
 
 
-def summary(name: str, ruling: Ruling, scored: Scored, *, on_test: bool) -> str:
+def summary(name: str, ruling: Ruling, scored: Scored, split: str) -> str:
     """One sentence: can this judge be trusted, and if not, why not."""
-    opening = (ON_TEST if on_test else ELSEWHERE)[ruling.decision].format(name=name)
+    opening = (ON_TEST if split == "test" else ELSEWHERE)[ruling.decision].format(name=name)
     if ruling.decision == "approved":
         beaten = [BASELINES[one.subject] for one in ruling.conditions if one.type == "baseline"]
         beats = (
@@ -67,9 +67,13 @@ def summary(name: str, ruling: Ruling, scored: Scored, *, on_test: bool) -> str:
         )
         return f"{opening}: {_clause(ruling.conditions[0], scored)}{beats}."
     cause = min((one for one in ruling.conditions if one.outcome != "passed"), key=lambda one: _urgency(one, scored))
+    if cause.type == "labels" and split == "dev":  # nothing else stands in its way, and dev need not reach that number
+        return (
+            f"{name} is ready for the gate: on these {scored.labelled} labels {_clause(ruling.conditions[1], scored)}."
+        )
     skipped = cause.figure and cause.type in ("kappa", "baseline", "recall") and scored.skips
     caveat = f", counting {scored.skips:,} skipped item{'s' * (scored.skips > 1)} against it" if skipped else ""
-    return f"{opening}: {_clause(cause, scored)}{caveat}{_advice(cause, ruling, scored)}."
+    return f"{opening}: {_clause(cause, scored)}{caveat}{_advice(cause, ruling, scored, split)}."
 
 
 def _urgency(condition: Condition, scored: Scored) -> int:
@@ -82,11 +86,11 @@ def _urgency(condition: Condition, scored: Scored) -> int:
     return 4 if condition.type == "labels" else 3
 
 
-def _advice(cause: Condition, ruling: Ruling, scored: Scored) -> str:
+def _advice(cause: Condition, ruling: Ruling, scored: Scored, split: str) -> str:
     if cause.outcome == "failed" or not scored.classes:
         return ""
     if ruling.labels_needed:
-        return f"; about {ruling.labels_needed} labels in all should settle it"
+        return f"; about {ruling.labels_needed} {'test labels' if split == 'dev' else 'labels in all'} should settle it"
     if cause.type == "groups":
         return "; label items from more groups"
     if cause.figure is None:

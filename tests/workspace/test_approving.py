@@ -251,3 +251,10 @@ def test_two_clones_merge_in_git_and_share_one_ledger(tmp_path, endpoint, space)
         one.approved("task")
     assert one.approve("task", "second").alpha == 0.01 / 4
     assert one.approved("task").judge == "second"
+
+
+def test_a_good_judge_on_few_dev_labels_is_sent_to_the_gate(tmp_path):
+    with scripted(right(1)) as perfect:
+        report = labelled(tmp_path, perfect.url, count=100).calibrate("task")
+    assert report.n < 50 and report.judges["model"].summary.startswith("model is ready for the gate")
+    assert "approve task" in report.next_step
