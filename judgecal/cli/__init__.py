@@ -5,7 +5,6 @@ import io
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import NoReturn
 
 import typer
@@ -35,8 +34,6 @@ def build(only: Iterable[str] = ()) -> typer.Typer:
     cli.callback()(_options)
     commands = [(name, module, panel) for panel, names in COMMANDS.items() for name, module in names.items()]
     for name, module, panel in [command for command in commands if command[0] in only] or commands:
-        if not find_spec(f"judgecal.cli.{module}"):
-            continue
         function = getattr(import_module(f"judgecal.cli.{module}"), name.replace("import", "import_"))
         cli.command(name, rich_help_panel=panel)(function)
     return cli
