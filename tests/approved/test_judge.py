@@ -1,11 +1,13 @@
 import asyncio
 import pickle
+import subprocess
 
 import pandas as pd
 import pytest
 
 from judgecal.approved.judge import ApprovedJudge
 from judgecal.errors import BadInput
+from judgecal.files import scratch_folder
 from tests.approved.judges import by_parity, items, judge_file
 from tests.endpoint import BAD_KEY, GARBLED, NO_QUOTA, scripted
 
@@ -63,6 +65,21 @@ def test_a_frame_keeps_its_index_and_is_paid_for_once(judge, endpoint, tmp_path)
     assert first["passed"].tolist() == [True, pd.NA, False]
     assert len(endpoint.requests) == 4
     assert "metadata" not in str(endpoint.requests)
+
+
+def test_grading_first_in_a_new_clone_leaves_the_workspaces_secrets_out_of_git(judge, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    judge.grade_frame(pd.DataFrame([ITEM]))
+    (scratch_folder(tmp_path) / "links.json").write_text("{}")
+    assert not subprocess.check_output(["git", "status", "--short"])
+
+
+def test_a_cache_in_the_users_own_folder_hides_nothing_else_from_git(judge, tmp_path):
+    subprocess.run(["git", "init", "--quiet"], check=True, cwd=tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    judge.grade_frame(pd.DataFrame([ITEM]), cache=tmp_path)
+    assert subprocess.check_output(["git", "status", "--short"], cwd=tmp_path) == b"?? notes.txt\n"
 
 
 def test_a_frame_keeps_what_finished_before_the_endpoint_gave_out(endpoint):

@@ -9,6 +9,7 @@ import msgspec
 from filelock import FileLock
 
 from judgecal.errors import BadInput
+from judgecal.files import scratch_folder
 from judgecal.records import Verdict
 
 FOLDER = ".judgecal"
@@ -64,12 +65,7 @@ class Cache:
 def open_cache(folder: Path, name: str) -> Iterator[Cache]:
     path = folder / f"replies-{name}.sqlite"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # Replies quote the items, so they stay out of git; the pattern spares anything else in the folder.
-        with (folder / ".gitignore").open("a+") as ignored:
-            ignored.seek(0)
-            if not {"*", "replies-*"} & set(ignored.read().split()):
-                ignored.write("\n.gitignore\nreplies-*\n")
+        _make_ignored(folder)
     except OSError as error:
         raise BadInput(f"Replies cannot be saved in {folder}: {error.strerror}.") from None
     try:
@@ -79,3 +75,14 @@ def open_cache(folder: Path, name: str) -> Iterator[Cache]:
             yield Cache(database)
     except sqlite3.Error as error:
         raise BadInput(f"{path}: {error}. It only saves paying again, so you may delete it.") from None
+
+
+def _make_ignored(folder: Path) -> None:
+    """Replies quote the items, so they stay out of git. Anything else in a user's own folder is spared."""
+    if folder.name == FOLDER:  # a workspace keeps its secrets here too, so git must ignore all of it
+        scratch_folder(folder.parent)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".gitignore").open("a+") as ignored:
+        ignored.seek(0)
+        if not {"*", "replies-*"} & set(ignored.read().split()):
+            ignored.write("\n.gitignore\nreplies-*\n")
