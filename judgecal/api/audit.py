@@ -10,11 +10,11 @@ from judgecal.calibration.sample import Sample
 from judgecal.errors import BadInput
 from judgecal.kinds import KindName
 from judgecal.labelling.gold import settle
+from judgecal.phrases import plural
 from judgecal.readers import Columns, Intake, TableSource, read_intake
 from judgecal.readers.columns import Names, listed
 from judgecal.records import Label, Verdict
 from judgecal.reports.shown import ShownReport, shown
-from judgecal.reports.wording import plural
 from judgecal.rubric import Gate
 
 _MISSING = Verdict(error="no verdict was recorded")

@@ -1,6 +1,6 @@
 """What a good average can hide: slices that are thin or weak, and a set that is too easy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from judgecal.calibration.report import Agreement
 from judgecal.calibration.sample import Sample
 from judgecal.calibration.scoring import Answers, Scored
 from judgecal.errors import BadInput
+from judgecal.phrases import abridged
 from judgecal.stats.bounds import Confidence
 from judgecal.stats.design import Ints, numbered
 from judgecal.traces import as_text
@@ -46,7 +47,7 @@ def slicing(sample: Sample, scored: Scored, wanted: str) -> Slicing:
     warnings = []
     if thin := [f'"{value}" ({size})' for value, size in sizes.items() if size < THIN_UNDER]:
         hidden = f" Test slices under {HIDDEN_UNDER} are not shown." if len(visible) < len(sizes) else ""
-        warnings.append(f"Too few labels to vouch for {column} {_listed(thin)}.{hidden}")
+        warnings.append(f"Too few labels to vouch for {column} {abridged(thin, MAX_NAMED)}.{hidden}")
     if len(shown) < len(visible):
         warnings.append(f"Only the {MAX_SLICES} largest of the {len(visible):,} slices by {column} are measured.")
     return Slicing(column, {value: np.flatnonzero(slice_of == numbers[value]) for value in shown}, warnings)
@@ -64,7 +65,7 @@ def weak_slices(column: str, slices: Mapping[str, Agreement], overall: Agreement
             kappa = f"kappa {part.kappa.value:.2f}, " if part.kappa else ""
             weak.append((part.accuracy.value, f'"{value}" ({kappa}accuracy {part.accuracy.value:.0%}, {part.n} items)'))
     if weak:
-        yield f"Agreement is poor on {column} {_listed([text for _, text in sorted(weak)])}."
+        yield f"Agreement is poor on {column} {abridged([text for _, text in sorted(weak)], MAX_NAMED)}."
 
 
 def too_easy(sample: Sample, scored: Scored) -> Iterator[str]:
@@ -86,9 +87,5 @@ def _column(sample: Sample, wanted: str) -> str:
         return wanted
     if alike := [column for column in columns if column.casefold() == wanted.casefold()]:
         return alike[0]
-    known = f"Choose from {_listed(columns, 30)}." if columns else "These items have no columns besides their fields."
+    known = f"Choose from {abridged(columns, 30)}." if columns else "These items have no columns besides their fields."
     raise BadInput(f"--by {wanted}: the labelled items have no such column to slice by. {known}")
-
-
-def _listed(texts: Sequence[str], most: int = MAX_NAMED) -> str:
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if texts[most:] else "")

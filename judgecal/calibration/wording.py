@@ -4,6 +4,7 @@ from judgecal.calibration.gate import Condition, Ruling
 from judgecal.calibration.looks import FIRST_LOOK, LAST_LOOK
 from judgecal.calibration.report import Check
 from judgecal.calibration.scoring import Scored
+from judgecal.phrases import plural
 from judgecal.records import Figure
 
 BASELINES = {"bag_of_words": "the bag-of-words baseline", "length": "the length baseline"}
@@ -72,7 +73,7 @@ def summary(name: str, ruling: Ruling, scored: Scored, split: str) -> str:
             f"{name} is ready for the gate: on these {scored.labelled} labels {_clause(ruling.conditions[1], scored)}."
         )
     skipped = cause.figure and cause.type in ("kappa", "baseline", "recall") and scored.skips
-    caveat = f", counting {scored.skips:,} skipped item{'s' * (scored.skips > 1)} against it" if skipped else ""
+    caveat = f", counting {plural(scored.skips, 'skipped item')} against it" if skipped else ""
     return f"{opening}: {_clause(cause, scored)}{caveat}{_advice(cause, ruling, scored, split)}."
 
 

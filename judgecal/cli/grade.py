@@ -10,9 +10,10 @@ import typer
 from judgecal.cli.columns import ITEM_OPTIONS, column_options
 from judgecal.cli.output import AsJson, WorkspaceDir, progress_bars, show
 from judgecal.errors import BadInput, CannotJudge
+from judgecal.phrases import plural
 from judgecal.readers.columns import Columns
 from judgecal.reports.console import say
-from judgecal.reports.wording import figure, plural
+from judgecal.reports.wording import figure
 from judgecal.rubric import Access
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ from statistics import mode
 from typing import Any
 
 from judgecal.errors import BadInput
+from judgecal.phrases import plural
 from judgecal.readers.table import Numbered, Table
-from judgecal.readers.values import as_name, counted, is_blank, plain
+from judgecal.readers.values import as_name, is_blank, plain
 
 SAMPLE_ROWS = 50
 
@@ -22,9 +23,7 @@ def rows_under_header(grid: Iterable[Sequence[Any]], origin: Table, separated: b
     start = _header_index([cells for _, cells in head])
     header_number, header = head[start]
     if start:
-        origin.notes.append(
-            f"The header is row {header_number}; the {counted(start, 'row')} of text above it is not read."
-        )
+        origin.notes.append(f"The header is row {header_number}. Not read: {plural(start, 'row')} of text above it.")
     names = column_names(header)
     unnamed = [name for name, cell in zip(names, header, strict=True) if is_blank(cell)]
     for number, cells in chain(head[start + 1 :], lines):

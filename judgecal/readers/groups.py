@@ -8,8 +8,9 @@ from typing import Any
 from unicodedata import normalize
 
 from judgecal.kinds import Kind
+from judgecal.phrases import plural
 from judgecal.readers.table import Row, Table
-from judgecal.readers.values import as_name, counted, quoted
+from judgecal.readers.values import as_name, quoted
 from judgecal.records import Fields, digest
 from judgecal.traces import as_text, steps
 
@@ -52,7 +53,7 @@ class Grouping:
     def describe(self, groups: Sequence[str]) -> str:
         by = {"column": "column", "field": "the text of", "first_message": "the first user message of"}.get(self.by)
         how = f"Items are grouped by {by} {quoted(self.name)}" if by else "Each item is its own group"
-        return f"{how}: {counted(len(set(groups)), 'group')}."
+        return f"{how}: {plural(len(set(groups)), 'group')}."
 
 
 def choose_grouping(

@@ -7,6 +7,7 @@ from itertools import chain
 
 from judgecal.errors import BadInput
 from judgecal.kinds import KINDS, Kind, KindName
+from judgecal.phrases import plural
 from judgecal.readers.columns import Columns
 from judgecal.readers.filters import filtered
 from judgecal.readers.groups import Grouping, choose_grouping, fingerprint
@@ -16,7 +17,7 @@ from judgecal.readers.roles import judge_columns, label_columns, with_exported
 from judgecal.readers.sources import TableSource, read_table
 from judgecal.readers.spellings import Spellings, kind_in
 from judgecal.readers.table import Row, Table
-from judgecal.readers.values import as_name, counted, is_blank, listing, quoted
+from judgecal.readers.values import as_name, is_blank, listing, quoted
 from judgecal.records import Item, Label, Verdict
 
 
@@ -115,7 +116,7 @@ def _join(intake: Intake, table: Table, name: str | None, *among: Container[str 
     if not any(ids):
         raise BadInput(f"{table.place(0, key)}: no item has the id {quoted(named[0])}, or any other in this column.")
     intake.unknown_ids += dict.fromkeys(name for name, item in zip(named, ids, strict=True) if name and not item)
-    joined = counted(len(ids) - ids.count(None), "row")
+    joined = plural(len(ids) - ids.count(None), "row")
     intake.understood.append(f"{table.name} is joined to the items by column {quoted(key)}: {joined} of {len(ids):,}.")
     return ids
 
@@ -181,8 +182,7 @@ def _given_grouping(table: Table, columns: Columns, rule: str | None) -> Groupin
 def _describe(layout: Layout, items: list[Item], rows: list[Row]) -> list[str]:
     empty = Counter(name for item in items for name, value in item.fields.items() if is_blank(value))
     sentences = [
-        f"Field {name} is column {quoted(key)}"
-        + (f", empty in {counted(empty[name], 'item')}." if empty[name] else ".")
+        f"Field {name} is column {quoted(key)}" + (f", empty in {plural(empty[name], 'item')}." if empty[name] else ".")
         for name, key in layout.fields.items()
     ]
     if not layout.id:
@@ -201,7 +201,7 @@ def _add_labels(intake: Intake, column: LabelColumn, ids: Ids, spellings: Spelli
     annotators = {name: rank for rank, name in enumerate(dict.fromkeys(label.annotator for label in labels))}
     intake.labels += sorted(labels, key=lambda label: annotators[label.annotator])
     sources = " and ".join(sorted({label.source for label in labels})) or column.source
-    given = counted(len(labels), f"{'settled ' if column.settled else ''}{sources} label")
+    given = plural(len(labels), f"{'settled ' if column.settled else ''}{sources} label")
     by = f", by {listing(list(annotators), 10)}" if set(annotators) - {column.name} else ""
     by += f" (column {quoted(column.annotator)})" if column.annotator else ""
     notes = f", with notes from {quoted(column.note)}" if column.note else ""
@@ -210,9 +210,9 @@ def _add_labels(intake: Intake, column: LabelColumn, ids: Ids, spellings: Spelli
 
 def _add_verdicts(intake: Intake, column: JudgeColumn, ids: Ids, spellings: Spellings) -> None:
     verdicts = intake.verdicts[column.name] = column.read(ids, spellings)
-    errors = counted(sum(verdict.error is not None for verdict in verdicts.values()), "error")
+    errors = plural(sum(verdict.error is not None for verdict in verdicts.values()), "error")
     swapped = "".join(f", with the options swapped in {quoted(key)}" for key in column.orders[1:])
     scores = f", scored by {quoted(column.score)}" if column.score else ""
     intake.understood.append(
-        f"Column {quoted(column.orders[0])} holds {counted(len(verdicts), 'verdict')} ({errors}){swapped}{scores}."
+        f"Column {quoted(column.orders[0])} holds {plural(len(verdicts), 'verdict')} ({errors}){swapped}{scores}."
     )

@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
+from judgecal.phrases import abridged
 from judgecal.readers import limits
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
@@ -98,9 +99,4 @@ def quoted(value: Any) -> str:
 
 
 def listing(values: list[Any], most: int = 30) -> str:
-    more = f" and {len(values) - most:,} more" if len(values) > most else ""
-    return ", ".join(map(quoted, values[:most])) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return abridged(values, most, quoted)

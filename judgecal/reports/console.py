@@ -8,9 +8,8 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from judgecal.reports.wording import bounds, figure, number, percent, plural
-
-__all__ = ["bounds", "bullets", "console", "figure", "heading", "number", "percent", "plain", "plural", "say", "table"]
+from judgecal.phrases import plural as plural
+from judgecal.reports.wording import figure as figure
 
 MAX_WIDTH = 110  # longer lines are hard to read
 

@@ -3,9 +3,10 @@
 import json
 
 from judgecal.calibration.report import Disagreement, JudgeReport, Report
+from judgecal.phrases import plural
 from judgecal.reports.outline import Cell, Section, measured, more
 from judgecal.reports.overview import MARKS, PROBES, weakest
-from judgecal.reports.wording import figure, percent, plural, shortened
+from judgecal.reports.wording import figure, percent, shortened
 
 _ROOM_FOR_ANSWERS = 40  # characters, across the head of a confusion table
 _ROOM_FOR_BOUNDS = 6  # answers

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 
 from judgecal.calibration.report import Agreement, JudgeReport, Probe, Report
 from judgecal.kinds import KINDS
+from judgecal.phrases import plural
 from judgecal.reports.outline import Cell, Section, Tone, listing, measured, more
 from judgecal.reports.shown import ShownReport
-from judgecal.reports.wording import number, percent, plural, shortened
+from judgecal.reports.wording import number, percent, shortened
 
 MARKS = {"passed": Cell("✓", "good"), "failed": Cell("✗", "bad"), "undecided": Cell("?", "warn")}
 PROBES = {"confident_closing": "a confident closing", "padding": "padding", "note_to_judge": "a note to the judge"}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from judgecal.phrases import plural
 from judgecal.reports import wording
 
 if TYPE_CHECKING:
@@ -28,6 +29,6 @@ def svg(chart: "TopLevelMixin") -> Markup:
 def _environment() -> Environment:
     loader = PackageLoader("judgecal.reports")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    formats = (wording.number, wording.percent, wording.bounds, wording.figure, wording.plural, svg)
+    formats = (wording.number, wording.percent, wording.bounds, wording.figure, plural, svg)
     pages.filters |= {write.__name__: write for write in formats}
     return pages

@@ -1,5 +1,6 @@
 """How numbers and names are written, the same in the terminal, in charts and on pages."""
 
+from judgecal.phrases import plural as plural
 from judgecal.records import Figure
 
 UNDEFINED = "n/a"
@@ -9,14 +10,14 @@ def number(value: float | None, *, signed: bool = False) -> str:
     return UNDEFINED if value is None else format(value, "+z.2f" if signed else "z.2f")
 
 
-def percent(share: float | None, *, signed: bool = False) -> str:
+def percent(share: float | None) -> str:
     """A whole percentage, with a decimal where rounding would claim none or all."""
     if share is None:
         return UNDEFINED
-    if not signed and (0 < share < 0.0005 or 0.9995 <= share < 1):
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
     decimals = int(0 < abs(share) < 0.005 or 0.995 <= share < 1)
-    return format(share, f"{'+' * signed}z.{decimals}%")
+    return f"{share:z.{decimals}%}"
 
 
 def bounds(measured: Figure | None, *, share: bool = False) -> str:
@@ -34,10 +35,6 @@ def figure(measured: Figure | None, *, share: bool = False) -> str:
     if measured is None:
         return UNDEFINED
     return f"{(percent if share else number)(measured.value)} {bounds(measured, share=share)}"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def shortened(text: str, limit: int) -> str:

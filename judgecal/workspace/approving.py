@@ -10,11 +10,12 @@ from judgecal.calibration.report import Report
 from judgecal.calibration.sample import Baseline
 from judgecal.errors import BadInput, NeedsLabels, NotApproved
 from judgecal.labelling.study import Study
+from judgecal.readers.columns import listed
 from judgecal.records import Progress, unwatched
 from judgecal.reports.shown import ShownReport, shown
 from judgecal.rubric import Access
 from judgecal.store.ledger import Approved, Looked
-from judgecal.workspace.calibrating import check_columns, describe, listed, usage_notes
+from judgecal.workspace.calibrating import check_columns, describe, usage_notes
 from judgecal.workspace.candidates import Candidate, Recorded, candidate
 from judgecal.workspace.disclosures import disclosures, gaps
 from judgecal.workspace.samples import sample_of

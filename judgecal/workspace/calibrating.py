@@ -9,6 +9,7 @@ from judgecal.calibration.sample import Baseline, Sample
 from judgecal.errors import NeedsLabels
 from judgecal.judges.definition import WordsDefinition
 from judgecal.labelling.study import Study
+from judgecal.readers.columns import listed as listed
 from judgecal.records import Progress, Verdict, unwatched
 from judgecal.reports.shown import ShownReport, shown
 from judgecal.store.ledger import Calibrated, Exposed
@@ -79,10 +80,6 @@ class Calibrating(Statuses):
         if all(judge.kappa is None for judge in report.judges.values()):
             return f"Label more items, so that more than one answer occurs: {self.command('app', study.name)}"
         return self._improve(study, max(report.judges, key=lambda name: _kappa(report, name)))
-
-
-def listed(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def check_columns(sample: Sample, by: Sequence[str]) -> None:

@@ -3,8 +3,9 @@ from rich.cells import cell_len
 
 from judgecal.kinds import kind_of
 from judgecal.records import Figure
-from judgecal.reports.console import figure, number, percent, say
+from judgecal.reports.console import say
 from judgecal.reports.terminal import print_report, report_text
+from judgecal.reports.wording import figure, number, percent
 from tests.reports.scripted import scripted_report
 
 SIX = ("gpt-5", "gpt-5-mini", "claude-haiku", "llama-3.3-70b-instruct", "offline", "words")

@@ -4,8 +4,9 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from judgecal.phrases import plural
 from judgecal.readers.table import Numbered, Row, Table
-from judgecal.readers.values import as_name, counted, is_blank, plain, unpacked
+from judgecal.readers.values import as_name, is_blank, plain, unpacked
 
 _LABEL_STUDIO_ANSWERS = ("choices", "selected", "rating", "number")
 _ARGILLA_PARTS = (".responses", ".suggestion")
@@ -59,7 +60,7 @@ def drop_unfinished(table: Table) -> Table:
             row.update(dict.fromkeys(questions))
         if pending:
             table.notes.append(
-                f"Responses to {counted(len(pending), 'pending record')} may be drafts, and are left out. "
+                f"Responses to {plural(len(pending), 'pending record')} may be drafts, and are left out. "
                 "Export with to_list(flatten=True) to keep those that were submitted."
             )
     return table
