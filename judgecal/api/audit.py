@@ -13,11 +13,10 @@ from judgecal.labelling.gold import settle
 from judgecal.phrases import plural
 from judgecal.readers import Columns, Intake, TableSource, read_intake
 from judgecal.readers.columns import Names, listed
-from judgecal.records import Label, Verdict
+from judgecal.readers.opinions import NOT_RECORDED
+from judgecal.records import Label
 from judgecal.reports.shown import ShownReport, shown
 from judgecal.rubric import Gate
-
-_MISSING = Verdict(error="no verdict was recorded")
 
 
 def audit(
@@ -35,7 +34,9 @@ def audit(
         raise BadInput(f"--min-kappa is between 0 and 1, not {min_kappa}.")
     intake = _read(table, kind, Columns(**columns))
     sample = _labelled(intake)
-    verdicts = {name: [own.get(item.id, _MISSING) for item in sample.items] for name, own in intake.verdicts.items()}
+    verdicts = {
+        name: [own.get(item.id, NOT_RECORDED) for item in sample.items] for name, own in intake.verdicts.items()
+    }
     report = measure(sample, verdicts, fit_baselines(sample), gate=Gate(min_kappa=min_kappa), by=listed(by))
     if unlabelled := len(intake.items) - len(sample.items):
         report.left_out["unlabelled"] = unlabelled

@@ -14,6 +14,7 @@ from judgecal.readers.values import as_name, as_number, folded, quoted, unpacked
 from judgecal.records import Answer, Label, Source, Verdict
 from judgecal.verdicts import combined
 
+NOT_RECORDED = Verdict(error="no verdict was recorded")
 _NO_SCORE = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 Ids = Sequence[str | None]
 """The item of each row of a table, or None for a row that is left out."""
@@ -62,7 +63,7 @@ class LabelColumn:
         return [(as_name(row.get(self.annotator or "")) or self.name, cell)]
 
     def _answer(self, index: int, value: Any, spellings: Spellings) -> Answer | None:
-        answer = meaning_at(self.table, index, self.key, value, spellings)
+        answer = spellings.meaning_at(self.table, index, self.key, value)
         if answer == ERROR:
             place = self.table.place(index, self.key)
             raise BadInput(
@@ -126,14 +127,7 @@ class JudgeColumn:
         if not spellings.knows(cell) and _off_scale(cell, spellings.kind):
             return Verdict(error=f"{as_name(cell)} is not on the scale")
         answer = spellings.read_cell(self.table, index, key)
-        return Verdict(error="no verdict was recorded") if answer is None else Verdict(label=answer)
-
-
-def meaning_at(table: Table, index: int, key: str, value: Any, spellings: Spellings) -> Answer | None:
-    try:
-        return spellings.meaning(value)
-    except BadInput as error:
-        raise BadInput(f"{table.place(index, key)}: {error}") from None
+        return NOT_RECORDED if answer is None else Verdict(label=answer)
 
 
 def _off_scale(cell: Any, kind: Kind) -> bool:

@@ -5,7 +5,6 @@ from msgspec import Struct
 from judgecal.errors import BadInput
 from judgecal.kinds import Kind
 from judgecal.readers.columns import Columns
-from judgecal.readers.opinions import meaning_at
 from judgecal.readers.sources import TableSource, read_table
 from judgecal.readers.spellings import ERROR, Spellings
 from judgecal.readers.values import as_name, quoted
@@ -25,7 +24,7 @@ def read_sheet(source: TableSource, kind: Kind, options: Columns | None = None) 
     id_key, label_key, note_key = table.column("id"), table.column("label"), table.find("note")
     found: dict[str, tuple[int, SheetRow]] = {}
     for index, row in enumerate(table.rows):
-        item, answer = as_name(row[id_key]), meaning_at(table, index, label_key, row[label_key], spellings)
+        item, answer = as_name(row[id_key]), spellings.meaning_at(table, index, label_key, row[label_key])
         if answer == ERROR:
             raise BadInput(
                 f"{table.place(index, label_key)}: {quoted(row[label_key])} is no label. Answer, or write skip."

@@ -44,20 +44,23 @@ class Spellings:
 
     def read(self, value: Any) -> Answer | None:
         """The answer; None for an empty cell, "skip" or "error"; BadInput for a spelling that is not known."""
-        meaning = self.meaning(value)
-        return None if meaning in (SKIP, ERROR) else meaning
+        return _answer(self._meaning(value))
 
     def read_cell(self, table: Table, row_index: int, column: str) -> Answer | None:
         """As `read`, with the cell's place in any error."""
+        return _answer(self.meaning_at(table, row_index, column, table.rows[row_index].get(column)))
+
+    def meaning_at(self, table: Table, row_index: int, column: str, value: Any) -> Answer | None:
+        """The meaning of a value that is in this cell, with the cell's place in any error."""
         try:
-            return self.read(table.rows[row_index].get(column))
+            return self._meaning(value)
         except BadInput as error:
             raise BadInput(f"{table.place(row_index, column)}: {error}") from None
 
     def knows(self, value: Any) -> bool:
         return as_name(value) in self._known or _key(value) in self._meanings
 
-    def meaning(self, value: Any) -> Answer | None:
+    def _meaning(self, value: Any) -> Answer | None:
         """An answer, SKIP, ERROR, or None for an empty cell."""
         text = as_name(value)
         if text not in self._known:
@@ -84,6 +87,10 @@ class Spellings:
     def _choices(self) -> str:
         *others, last = map(str, self.kind.answers)
         return f"{', '.join(others)} or {last}"
+
+
+def _answer(meaning: Answer | None) -> Answer | None:
+    return None if meaning in (SKIP, ERROR) else meaning
 
 
 def kind_in(name: KindName, labels: Iterable[Any], verdicts: Iterable[Any], map: Meanings, place: str) -> Kind:

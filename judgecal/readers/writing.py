@@ -15,7 +15,7 @@ from judgecal.errors import BadInput
 from judgecal.files import replacing
 from judgecal.readers.delimited import shielded
 from judgecal.readers.table import Row
-from judgecal.readers.workbooks import CELL_LENGTH, length_in_excel, write_workbook
+from judgecal.readers.workbook_writing import CELL_LENGTH, length_in_excel, write_workbook
 
 Writer = Callable[[Path, Sequence[str], Iterator[Row]], None]
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx")

@@ -20,9 +20,11 @@ class Export:
     """Those that give it away."""
     flatten: Callable[[Row], Row]
     unless: frozenset[str] = frozenset()
+    """Columns that show it to be a table of the user's own after all."""
     finish: Callable[[Table], Table] = lambda table: table
 
 
+_ROLES = {"human": "people's labels", "judge": "judges' verdicts"}
 _OWN = frozenset({"option_a", "output"})
 _EXPORTS = [
     Export("a Label Studio export", {"data", "annotations"}, annotated.label_studio),
@@ -50,9 +52,6 @@ def recognised(table: Table) -> Table:
     found = [f"{who} in {listing(keys)}" for role, who in _ROLES.items() if (keys := flat.answers_of(role))]
     flat.notes.append(f"{table.name} is read as {export.tool}{', with ' * bool(found)}{' and '.join(found)}.")
     return flat
-
-
-_ROLES = {"human": "people's labels", "judge": "judges' verdicts"}
 
 
 def _flatten(export: Export, table: Table, index: int) -> Numbered:
