@@ -15,7 +15,7 @@ from judgecal.judges.calls import background
 from judgecal.judges.calls.cache import Cache
 from judgecal.judges.calls.caller import Caller
 from judgecal.judges.calls.endpoint import Client
-from judgecal.judges.calls.faults import ItemFault, NoVerdict, Passing, excerpt, fault_of
+from judgecal.judges.calls.faults import ItemFault, NoVerdict, Transient, excerpt, fault_of
 from judgecal.records import Progress, Verdict
 
 T = TypeVar("T")
@@ -144,19 +144,19 @@ class Batches:
             result = msgspec.json.decode(line, type=_Result)
             if (away := self._cache.uploaded(result.custom_id)) and not self._cache.get(result.custom_id):
                 self._cache[result.custom_id] = await self._reply(away[0], result.response)
-        except (Passing, ItemFault, msgspec.DecodeError) as fault:
+        except (Transient, ItemFault, msgspec.DecodeError) as fault:
             self._note_trouble(f"A request of the batch failed: {fault}")
 
     async def _reply(self, message: str, response: _Response | None) -> Verdict:
         endpoint = self._caller.endpoint
         if response is None:
-            raise Passing("it was not run.")
+            raise Transient("it was not run.")
         if response.status_code == 200:
             return await self._caller.ask(message, batched=endpoint.completion_in(bytes(response.body)))
         fault = fault_of(response.status_code, bytes(response.body).decode(errors="replace"), {}, endpoint.address)
         if isinstance(fault, NoVerdict):
             return self._caller.failed(fault)
-        raise Passing(str(fault))
+        raise Transient(str(fault))
 
     def _note_trouble(self, trouble: str) -> None:
         self._trouble = self._trouble or excerpt(self._caller.endpoint.address.redact(trouble), 500).rstrip(".") + "."
@@ -165,7 +165,7 @@ class Batches:
         try:
             with self._caller.endpoint.translating_faults():
                 return background.finish(request)
-        except (Passing, NoVerdict) as fault:
+        except (Transient, NoVerdict) as fault:
             raise CannotJudge(f"The Batch API at {self._caller.endpoint.address} {fault}. Run again.") from None
         except CannotJudge as fault:
             raise CannotJudge(f"The Batch API failed, and not every endpoint has one. {fault}") from None

@@ -12,7 +12,7 @@ from judgecal.errors import CannotJudge
 from judgecal.judges.calls.address import Address
 from judgecal.judges.calls.completion import Completion
 from judgecal.judges.calls.endpoint import Endpoint
-from judgecal.judges.calls.faults import Hung, ItemFault, NoVerdict, Passing, Refused, Unreachable
+from judgecal.judges.calls.faults import Hung, ItemFault, NoVerdict, Refused, Transient, Unreachable
 from judgecal.judges.calls.form import Form, Invalid
 from judgecal.judges.calls.meter import BATCH_SHARE, Guess, Meter, guess_tokens
 from judgecal.judges.calls.pace import Pace
@@ -89,7 +89,7 @@ class Caller:
                 return await self._use_slot(body, guess, tries)
             except Refused:
                 wait = 0.0
-            except Passing as fault:
+            except Transient as fault:
                 wait = self._wait_after_fault(fault, tries)
             finally:
                 self.pace.leave()
@@ -146,7 +146,7 @@ class Caller:
         tries.refused_seconds += wait
         return wait
 
-    def _wait_after_fault(self, fault: Passing, tries: Tries) -> float:
+    def _wait_after_fault(self, fault: Transient, tries: Tries) -> float:
         if not tries.faults:
             tries.replies_seen = self.pace.replies
         tries.faults, tries.refusals = tries.faults + 1, 0

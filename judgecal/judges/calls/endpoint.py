@@ -15,7 +15,7 @@ import openai
 from judgecal.judges.calls import background
 from judgecal.judges.calls.address import Address
 from judgecal.judges.calls.completion import Completion
-from judgecal.judges.calls.faults import Passing, Unreachable, excerpt, fault_of
+from judgecal.judges.calls.faults import Transient, Unreachable, excerpt, fault_of
 
 CONNECT_SECONDS = 10
 _decode = msgspec.json.Decoder(Completion, strict=False).decode
@@ -45,7 +45,7 @@ class Endpoint:
         text = raw.decode(errors="replace")
         if isinstance(completion.error, dict) and isinstance(status := completion.error.get("code"), int):
             raise fault_of(status, text, {}, self.address)
-        raise Passing(f"sent something that is no chat completion: {excerpt(self.address.redact(text))}")
+        raise Transient(f"sent something that is no chat completion: {excerpt(self.address.redact(text))}")
 
     @contextmanager
     def translating_faults(self) -> Iterator[None]:

@@ -28,7 +28,7 @@ class NoVerdict(Exception):
     """The judge's own error on this item. Asking again would not help, so it is remembered."""
 
 
-class Passing(Exception):
+class Transient(Exception):
     """A fault of the endpoint that another try may not meet."""
 
     def __init__(self, cause: str, wait: float | None = None) -> None:
@@ -36,15 +36,15 @@ class Passing(Exception):
         self.wait = wait
 
 
-class Refused(Passing):
+class Refused(Transient):
     """Too many calls, or too fast."""
 
 
-class Unreachable(Passing):
+class Unreachable(Transient):
     """No connection could be made, or it was dropped."""
 
 
-class Hung(Passing):
+class Hung(Transient):
     """No reply came in time."""
 
 
@@ -71,7 +71,7 @@ def fault_of(status: int, body: str, headers: Mapping[str, str], address: Addres
         if wait and wait > LONGEST_WAIT:
             return CannotJudge(f"{address} asks for a wait of {wait / 60:.0f} minutes. Run again then. It {cause}")
         overloaded = status in (429, 529) or (status == 503 and wait is not None)
-        return Refused(cause, wait) if overloaded else Passing(cause, wait)
+        return Refused(cause, wait) if overloaded else Transient(cause, wait)
     if status in (400, 422):
         advice = "Try another `mode` for this judge" if _FORMATS.search(body) else "Check the judge's `settings`"
         return ItemFault(f"{address} {cause.rstrip('.')}. {advice}.")
