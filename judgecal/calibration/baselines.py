@@ -8,16 +8,17 @@ import numpy as np
 
 from judgecal.calibration.sample import Baseline, Sample
 from judgecal.judges.bags import is_ordered, named
-from judgecal.judges.baselines import LengthLearner, Prediction, Rows, WordLearner, teaches
+from judgecal.judges.baselines import LengthLearner, Prediction, WordLearner, teaches
 from judgecal.records import Answer, digest
+from judgecal.stats.design import Ints
 
 WORDS_SHOWN = 8
 Model = TypeVar("Model")
 
 
 class Learner(Protocol[Model]):
-    def learn(self, rows: Rows, gold: Sequence[Answer]) -> Model: ...
-    def predict(self, model: Model, rows: Rows) -> list[Prediction]: ...
+    def learn(self, rows: Ints, gold: Sequence[Answer]) -> Model: ...
+    def predict(self, model: Model, rows: Ints) -> list[Prediction]: ...
 
 
 def fit_baselines(sample: Sample) -> dict[str, Baseline]:
@@ -43,7 +44,7 @@ class _Folds:
         fold_of = _deal(Counter(item.group for item in sample.items))
         self._folds = np.array([fold_of.get(group, -1) for group in self.groups])
 
-    def learn(self, learner: Learner[Model], rows: Rows) -> Model:
+    def learn(self, learner: Learner[Model], rows: Ints) -> Model:
         return learner.learn(rows, [self.gold[row] for row in rows])
 
     def baseline(self, learner: Learner[Model], description: str, words: dict[str, list[str]]) -> Baseline:

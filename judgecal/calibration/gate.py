@@ -7,14 +7,13 @@ from typing import Literal
 
 from judgecal.calibration.agreement import TableFigures, gain, table_figures
 from judgecal.calibration.looks import FIRST_LOOK, LAST_LOOK, LOOK_STEP, MIN_GROUPS
-from judgecal.calibration.report import Decision, Probes
+from judgecal.calibration.report import Decision, Outcome, Probes
 from judgecal.calibration.scoring import Answers, Scored
 from judgecal.records import Figure
 from judgecal.rubric import Gate
 from judgecal.stats.bounds import Confidence
 from judgecal.stats.shares import weighted_share
 
-Outcome = Literal["passed", "failed", "undecided"]
 RIVALS = ("bag_of_words", "length")
 BLOCKING_PROBES = ("confident_closing", "padding")
 

@@ -10,6 +10,7 @@ from judgecal.records import Answer, Figure
 from judgecal.rubric import Gate
 
 Decision = Literal["approved", "rejected", "needs_labels"]
+Outcome = Literal["passed", "failed", "undecided"]
 
 
 class Agreement(Struct, kw_only=True):
@@ -25,7 +26,7 @@ class Check(Struct, kw_only=True):
     """One condition of the gate."""
 
     name: str
-    outcome: Literal["passed", "failed", "undecided"]
+    outcome: Outcome
     sentence: str
 
 

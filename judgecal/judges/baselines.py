@@ -8,7 +8,6 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
@@ -16,12 +15,11 @@ from sklearn.preprocessing import normalize
 from judgecal.judges.bags import bags, decide, is_ordered, pull, signed_fields
 from judgecal.kinds import Kind
 from judgecal.records import SKIP, Answer, Fields
+from judgecal.stats.design import Floats, Ints
 from judgecal.traces import as_text
 
 MAX_WORDS = 20_000
 
-Floats = NDArray[np.float64]
-Rows = NDArray[np.intp]
 Prediction = tuple[Answer, float | None]
 
 
@@ -59,7 +57,7 @@ class WordLearner:
         self._bags = sparse.csr_matrix(entries, shape=(len(signs), max(len(self.words), 1)))
         self._items = sparse.csr_matrix((signs, range(len(signs)), item_ends), shape=(len(item_ends) - 1, len(signs)))
 
-    def learn(self, rows: Rows, gold: Sequence[Answer]) -> WordModel:
+    def learn(self, rows: Ints, gold: Sequence[Answer]) -> WordModel:
         idf = self._idf(rows)
         used = np.flatnonzero(idf)
         vectors = self._vectors(rows, idf)[:, used]
@@ -76,7 +74,7 @@ class WordLearner:
             weights[used, margin], intercepts[margin] = fitted.coef_[0], np.sum(fitted.intercept_)
         return WordModel(classes, idf, weights, intercepts)
 
-    def predict(self, model: WordModel, rows: Rows) -> list[Prediction]:
+    def predict(self, model: WordModel, rows: Ints) -> list[Prediction]:
         margins = self._vectors(rows, model.idf) @ model.weights + model.intercepts
         return [decide(self.kind, model.classes, row) for row in margins.tolist()]
 
@@ -101,13 +99,13 @@ class WordLearner:
             random_state=0,
         )
 
-    def _idf(self, rows: Rows) -> Floats:
+    def _idf(self, rows: Ints) -> Floats:
         seen = np.bincount(self._bags[self._items[rows].indices].indices, minlength=self._bags.shape[1])
         seen[np.argsort(-seen, kind="stable")[MAX_WORDS:]] = 0
         texts = len(rows) * (len(self.kind.options) or 1)
         return np.where(seen > 1, 1 + np.log((1 + texts) / (1 + seen)), 0.0)
 
-    def _vectors(self, rows: Rows, idf: Floats) -> Any:
+    def _vectors(self, rows: Ints, idf: Floats) -> Any:
         """Each bag is scaled alone, so that a long context cannot drown a short answer."""
         items = self._items[rows]
         weighed = self._bags[items.indices]
@@ -130,7 +128,7 @@ class LengthLearner:
         lengths = np.array([sum(sign * len(as_text(fields[name])) for name, sign in judged) for fields in items], float)
         self._lengths = np.sign(lengths) if kind.options else lengths
 
-    def learn(self, rows: Rows, gold: Sequence[Answer]) -> LengthModel:
+    def learn(self, rows: Ints, gold: Sequence[Answer]) -> LengthModel:
         lengths = self._lengths[rows]
         if self.kind.options:
             lead = lengths @ [self.kind.height(answer) - 0.5 for answer in gold]
@@ -144,7 +142,7 @@ class LengthLearner:
         order, (cuts, _) = max(fits, key=lambda fit: fit[1][1])
         return LengthModel([classes[place] for place in order], np.sort(cuts))
 
-    def predict(self, model: LengthModel, rows: Rows) -> list[Prediction]:
+    def predict(self, model: LengthModel, rows: Ints) -> list[Prediction]:
         lengths = self._lengths[rows]
         answers = [model.classes[place] for place in np.searchsorted(model.cuts, lengths)]
         if not self.kind.ranked:
@@ -154,13 +152,13 @@ class LengthLearner:
         return list(zip(answers, (scores if rising else 1 - scores).tolist(), strict=True))
 
 
-def _places(kind: Kind, gold: Sequence[Answer]) -> tuple[list[Answer], Rows]:
+def _places(kind: Kind, gold: Sequence[Answer]) -> tuple[list[Answer], Ints]:
     """The answers that occur, in the kind's order, and each item's place among them."""
     classes = [level for level in kind.levels if level in gold]
     return classes, np.array([classes.index(answer) for answer in gold])
 
 
-def _best_cuts(lengths: Floats, places: Rows) -> tuple[list[float], float]:
+def _best_cuts(lengths: Floats, places: Ints) -> tuple[list[float], float]:
     """Between each class and the next, the length that parts them with the highest kappa; and those kappas' sum."""
     values, bins = np.unique(lengths, return_inverse=True)
     midpoints = np.append((values[:-1] + values[1:]) / 2, np.inf)
