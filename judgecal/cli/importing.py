@@ -35,7 +35,7 @@ def import_(
     if undo:
         if dry_run:
             raise BadInput("--undo has no dry run. Importing the file again reverses it.")
-        name, waiting = space.undo_import(rubric)
+        name, waiting = space.undo_import(rubric, file)
         line = f"Took back the import of {name}."
         if waiting:
             line += f" {waiting:,} labels given since are kept, and count again when their items are imported again."

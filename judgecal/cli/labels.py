@@ -29,5 +29,5 @@ def confirm(rubric: RubricName, workspace: WorkspaceDir = Path(), as_json: AsJso
     confirmed, stale = space.confirm(rubric), len(space.study(rubric).gold.stale)
     line = f"The labels on {confirmed:,} items count again." if confirmed or stale else "No label was stale."
     if stale:
-        line += f" Those on {stale:,} stay stale: their answer is no longer one of the rubric's."
+        line += f" Those on {stale:,} stay stale: they answer an even earlier wording, or their answer is gone."
     conclude({"confirmed": confirmed, "stale": stale}, as_json, line, space.next_step(rubric))

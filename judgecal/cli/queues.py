@@ -38,6 +38,10 @@ def queue(
 ) -> None:
     """Show, stratify or retire the test queue, or hand out part of it as a sheet."""
     space = open_workspace(workspace)
+    if retire and stratify:
+        from judgecal.workspace.candidates import candidate
+
+        candidate(space.study(rubric), stratify)  # retiring cannot be undone, so a mistyped judge is refused first
     if retire:
         space.retire(rubric)
     if stratify:

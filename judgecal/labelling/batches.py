@@ -58,8 +58,11 @@ class Batch:
             if line:
                 self._items[item.id] = line
 
-    def add_label(self, label: Label, **circumstances: Any) -> None:
-        """Labels keep the order in which they are added: the earliest breaks a draw."""
+    def add_label(self, label: Label, *, asked_again: bool = False, **circumstances: Any) -> None:
+        """Labels keep the order in which they are added: the earliest breaks a draw.
+
+        With `asked_again`, an answer that repeats the annotator's last is news all the same, as a second skip is.
+        """
         current = [line for line in self.study.gold.labels.get(label.item, ()) if _same_voice(line, label)]
         # An old file must not take back a correction that was made since it was imported.
         imported = [
@@ -67,7 +70,7 @@ class Batch:
             for line in self.study.gold.standing(label.item)
             if current and line.batch and _same_voice(line, label) and line.wording == current[0].wording
         ]
-        same = any(_same_answer(line, label) for line in current + imported[-1:])
+        same = not asked_again and any(_same_answer(line, label) for line in current + imported[-1:])
         self.label_counts.count(known=bool(current), same=same)
         if not same:
             at = self.event.at + timedelta(microseconds=len(self._labels))
@@ -118,7 +121,7 @@ class Batch:
         self.study.save(self._labels)
         for judge, lines in self._verdicts.items():
             store.recorded.of(judge).append(lines)
-        if self._items or self._labels or self._verdicts or self.event.to_dev:
+        if self._items or self._labels or self._verdicts or self.event.to_dev or self.event.sheets:
             store.record(self.event)
 
     def _line(self, item: str) -> ItemLine:

@@ -40,6 +40,8 @@ class Gold:
         """The items whose gold rests on a model's labels alone."""
         self.stale: set[str] = set()
         """The items with labels given under another wording, and none under this one."""
+        self.skipped: dict[str, None] = {}
+        """The items that everyone has skipped, as an ordered set."""
         self.served: dict[str, LabelLine] = {}
         """By token, the lines that the app or a sheet asked for."""
 
@@ -74,6 +76,7 @@ class Gold:
             labels = [*opinions.values(), *rulings.values()]
         self.model_only.discard(item)
         self.stale.discard(item)
+        self.skipped.pop(item, None)
         if (answer := settle(self._kind, labels)) is None:
             self.labels.pop(item, None)
             self.answers.pop(item, None)
@@ -81,5 +84,7 @@ class Gold:
                 self.stale.add(item)
             return
         self.labels[item], self.answers[item] = labels, answer
+        if answer == SKIP:
+            self.skipped[item] = None
         if deciding(labels)[0].source == "model":
             self.model_only.add(item)

@@ -19,9 +19,11 @@ def split_of(group: str) -> Split:
 
 
 def content_of(fields: Fields) -> str:
-    """The same for duplicates: items that differ only in case, spacing or the order of their fields."""
-    texts = [as_text(value).casefold().encode().translate(None, b" \t\r\n") for value in fields.values()]
-    return sha256(b"\n".join(sorted(texts))).hexdigest()[:20]
+    """What labels are bound to: see `ItemLine.content`."""
+    texts = [as_text(fields[name]).casefold().encode().translate(None, b" \t\r\n") for name in sorted(fields)]
+    ordered = sorted(texts)
+    likeness = sha256(b"\n".join(ordered)).hexdigest()[:20]
+    return f"{likeness}-{''.join([str(ordered.index(text)) for text in texts])}"
 
 
 class Pool:
@@ -31,6 +33,7 @@ class Pool:
         self.exposed = {
             group for event in history.events if isinstance(event, Exposed | Retired) for group in event.groups
         }
+        self.tuned_on = {likeness for event in history.of(Exposed) for likeness in event.likenesses}
         self._moved = self.exposed.union(*(batch.to_dev for batch in history.imports.values()))
 
     def part(self, item: str) -> Part:
@@ -60,8 +63,8 @@ class Pool:
     @cached_property
     def test(self) -> set[str]:
         """The items that can count for the gate: no copy of a dev item, and no copy of another group's item."""
-        groups = dict.fromkeys((line.content for line in self._parts["dev"]), "")
-        return {line.id for line in self._parts["test"] if groups.setdefault(line.content, line.group) == line.group}
+        groups = dict.fromkeys([line.likeness for line in self._parts["dev"]] + list(self.tuned_on), "")
+        return {line.id for line in self._parts["test"] if groups.setdefault(line.likeness, line.group) == line.group}
 
     @property
     def duplicates(self) -> int:

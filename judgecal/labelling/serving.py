@@ -34,8 +34,7 @@ def on_screens(study: Study) -> dict[str, Showing]:
 
 
 def on_sheets(study: Study) -> set[str]:
-    returned = {sheet for batch in study.history.imports.values() for sheet in batch.sheets}
-    since = now() - SHEET_HOLDS_FOR
+    returned, since = study.history.returned_sheets, now() - SHEET_HOLDS_FOR
     sheets = [sheet for sheet in study.history.of(SheetSent) if sheet.id not in returned and sheet.at > since]
     return {item for sheet in sheets for item in sheet.items}
 
@@ -111,12 +110,5 @@ def _skipped_once(study: Study, annotator: str) -> tuple[Iterator[str], Iterator
     gold = study.gold
     own = (line.item for line in reversed(gold.served.values()) if line.annotator == annotator)
     just_seen = set(islice(own, SKIP_RETURNS_AFTER))
-    skipped = [
-        line.item
-        for line in gold.served.values()
-        if line.answer == SKIP
-        and gold.answers.get(line.item) == SKIP
-        and line.item in study.pool.test
-        and len(gold.standing(line.item)) == 1
-    ]
+    skipped = [item for item in gold.skipped if item in study.pool.test and len(gold.standing(item)) == 1]
     return (item for item in skipped if item not in just_seen), (item for item in skipped if item in just_seen)

@@ -76,6 +76,13 @@ class Study:
             judges.setdefault(line.judge, {})[line.item] = line.verdict
         return judges
 
+    def unconfirmed_wording(self) -> str | None:
+        """The latest earlier wording that labels were given under."""
+        holding = self.history.wordings(self.rubric.wording)
+        lines = [line for item in list(self.gold.stale) for line in self.gold.standing(item)]
+        unconfirmed = [line for line in lines if line.wording not in holding]
+        return max(unconfirmed, key=lambda line: line.at).wording if unconfirmed else None
+
     def counts_for_gate(self, item: str) -> bool:
         return self.gold.by_people(item) or (self.rubric.gate.allow_model_labels and item in self.gold.answers)
 

@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import Raw, Struct, field
 
-from judgecal.records import Answer, Figure
+from judgecal.records import Answer, Figure, digest
 from judgecal.rubric import Gate
 from judgecal.store.lines import new_token, now
+
+
+def lineage(fingerprint: str, served: str | None) -> str:
+    """The same for one definition and one served model, however often it is asked afresh."""
+    return digest(fingerprint, served)
 
 
 class _Event(Struct, frozen=True, kw_only=True, tag_field="event", tag=str.lower):
@@ -20,7 +25,7 @@ class _Event(Struct, frozen=True, kw_only=True, tag_field="event", tag=str.lower
 class FreshVerdicts(Struct, frozen=True):
     """What an approved judge said, at work, of the items sampled from its run. None is an error."""
 
-    key: str
+    lineage: str
     answers: dict[str, Answer | None]
 
 
@@ -48,9 +53,10 @@ class Confirmed(_Event, frozen=True, kw_only=True):
 
 
 class Exposed(_Event, frozen=True, kw_only=True):
-    """Groups that an import moved to dev have been tuned on, so no undo can make them test again."""
+    """Dev items have been tuned on, so no undo can make them test items."""
 
-    groups: list[str]
+    groups: list[str]  # those that an import had moved to dev
+    likenesses: list[str]
 
 
 class Queued(_Event, frozen=True, kw_only=True):
@@ -76,7 +82,7 @@ class Retired(_Event, frozen=True, kw_only=True):
 
 class SheetSent(_Event, frozen=True, kw_only=True):
     annotator: str
-    items: list[str]
+    items: dict[str, str]  # each id's content
     wording: str
     guidance: str
 
@@ -101,7 +107,9 @@ class Looked(_Event, frozen=True, kw_only=True):
     test_set: int
     judge: str
     key: str
+    fingerprint: str | None  # of the definition; a recorded judge has none
     served: str | None
+    verdicts: str  # a digest
     nth_judge: int
     gate: Gate
     gold: dict[str, Answer]
@@ -113,20 +121,23 @@ class Looked(_Event, frozen=True, kw_only=True):
     baselines: Raw
     report: Raw
 
+    @property
+    def lineage(self) -> str:
+        return lineage(self.fingerprint or self.key, self.served)
+
 
 class Approved(_Event, frozen=True, kw_only=True):
     """Makes a look that passed the rubric's approval. `basis` is what the user had written of that judge."""
 
     look: str
     judge: str
-    basis: dict[str, Any]
-    fingerprint: str | None  # of the definition; a recorded judge has none
+    basis: dict[str, str]
 
 
 class Withdrawn(_Event, frozen=True, kw_only=True):
-    """Fresh labels refuted the judge of this key."""
+    """Fresh labels refuted this judge."""
 
-    key: str
+    lineage: str
     reason: str
 
 
@@ -165,6 +176,10 @@ class History:
         """The batches that count."""
         undone = {event.batch for event in self.of(Undone)}
         return {event.id: event for event in self.of(Imported) if event.id not in undone}
+
+    @cached_property
+    def returned_sheets(self) -> set[str]:
+        return {sheet for batch in self.imports.values() for sheet in batch.sheets}
 
     @cached_property
     def test_set(self) -> int:

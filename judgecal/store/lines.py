@@ -28,10 +28,15 @@ class ItemLine(Struct, frozen=True, gc=False):
     id: str
     group: str
     split: Part
-    content: str  # the same for items that differ only in case and spacing
+    content: str  # its likeness, then which field holds which text
     batch: str
     fields: Raw
     metadata: Raw
+
+    @property
+    def likeness(self) -> str:
+        """The same for items that differ only in case, spacing or the order of a pair."""
+        return self.content.partition("-")[0]
 
     def values(self) -> dict[str, Any]:
         """Fields and metadata together: a rubric may come to list a column that was imported as metadata."""
@@ -40,7 +45,10 @@ class ItemLine(Struct, frozen=True, gc=False):
     def item(self, names: Sequence[str]) -> Item:
         values = self.values()
         if missing := [name for name in names if name not in values]:
-            raise BadInput(f'Item "{self.id}" has no field "{missing[0]}". Import it again with that column.')
+            raise BadInput(
+                f'Item "{self.id}" has no field "{missing[0]}". Import a table with that column and an `id` column '
+                "that holds the items' present ids, or take the field out of the rubric."
+            )
         return Item(self.id, {name: values.pop(name) for name in names}, self.group, values)
 
 

@@ -1,6 +1,7 @@
 """Reading and editing rubric files."""
 
 import io
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -35,7 +36,10 @@ def parse_rubric(text: str | bytes, path: Path) -> Rubric:
     if not isinstance(data, dict):
         raise BadInput(f"{path} must hold keys such as `kind` and `question`.")
     _refuse_endless(data, path)
-    data = _as_meant(data)
+    try:  # a rubric is sent and stored as JSON, so it may hold nothing else
+        data = _as_meant(msgspec.json.decode(json.dumps(data, default=str)))
+    except (TypeError, msgspec.DecodeError, RecursionError) as error:
+        raise BadInput(f"{path} holds a value that JSON cannot: {error}.") from None
     if isinstance(judges := data.get("judges"), dict):
         data["judges"] = {
             str(name): _convert(_without_blanks(judge), JudgeConfig, f'{path}, judge "{name}"')

@@ -11,15 +11,15 @@ from judgecal.calibration.sample import Baseline
 from judgecal.errors import BadInput, NeedsLabels, NotApproved
 from judgecal.labelling.study import Study
 from judgecal.readers.columns import listed
-from judgecal.records import Progress, unwatched
+from judgecal.records import Progress, Verdict, digest, unwatched
 from judgecal.reports.shown import ShownReport, shown
 from judgecal.rubric import Access
-from judgecal.store.ledger import Approved, Looked
+from judgecal.store.ledger import Approved, Looked, lineage
 from judgecal.workspace.calibrating import check_columns, describe, usage_notes
 from judgecal.workspace.candidates import Candidate, Recorded, candidate
 from judgecal.workspace.disclosures import disclosures, gaps
 from judgecal.workspace.samples import sample_of
-from judgecal.workspace.standing import basis, judge_file, report_of, standing, withdrawal
+from judgecal.workspace.standing import basis, judge_file, look_of, report_of, standing, withdrawal
 from judgecal.workspace.status import Statuses
 
 
@@ -37,8 +37,7 @@ class Approving(Statuses):
         study = self.study(rubric)
         entrant = candidate(study, judge, refresh=refresh)
         written = basis(study, entrant.name)
-        if reason := withdrawal(study, entrant.key):
-            raise NotApproved(f'Judge "{entrant.name}" was withdrawn: {reason}. {self._improve(study, entrant.name)}')
+        self._refuse_withdrawn(study, entrant)
         head = study.labelled_head()
         if not (size := look_size(len(head), len(study.pool.queue))):
             report = _no_look(study, entrant, len(head))
@@ -47,9 +46,8 @@ class Approving(Statuses):
             report = decide_again(study, look, entrant, listed(by)) if by else report_of(look)
             report.judges = {entrant.name: report.judges[look.judge]}
             if look.decision == "approved":
-                _grant(
-                    study, Approved(look=look.id, judge=entrant.name, basis=written, fingerprint=entrant.fingerprint)
-                )
+                self._refuse_withdrawn(study, entrant)  # after a refresh, only now is the served model known
+                _grant(study, Approved(look=look.id, judge=entrant.name, basis=written))
         decision = report.judges[entrant.name].decision
         report.notes += (gaps(study) if decision == "needs_labels" else []) + usage_notes([entrant])
         report.next_step = self._after_the_gate(study.refresh(), report, entrant.name)
@@ -73,7 +71,10 @@ class Approving(Statuses):
         """The judge that graded a run, even if another has been approved since."""
         for study in map(self.study, self.names()):
             for approval in study.history.of(Approved):
-                if approval.fingerprint and (file := judge_file(study, approval, Access())).fingerprint == fingerprint:
+                if (
+                    look_of(study, approval).fingerprint
+                    and (file := judge_file(study, approval, Access())).fingerprint == fingerprint
+                ):
                     return file
         return None
 
@@ -88,18 +89,13 @@ class Approving(Statuses):
         gate, pool = study.rubric.gate, study.pool
         gold = {item: study.gold.answers[item] for item in items}
         nth = self._place_in_ledger(study, judge)
-        for look in study.history.looks():
-            if (look.key, look.served, look.nth_judge, look.gate, look.gold) == (
-                judge.key,
-                judge.served,
-                nth,
-                gate,
-                gold,
-            ):
-                return look
         strata = {item: pool.strata[item] for item in items} if pool.strata else None
         sample = sample_of(study, "test", gold, strata, pool.stratum_sizes)
         check_columns(sample, by)
+        for last in [look for look in study.history.looks() if look.key == judge.key][-1:]:
+            said = _digest_of([judge.recall(item) for item in sample.items])
+            if (last.verdicts, last.nth_judge, last.gate, last.gold) == (said, nth, gate, gold):
+                return last
         if isinstance(judge, Recorded) and (missing := sum(judge.recall(item) is None for item in sample.items)):
             raise BadInput(f'Judge "{judge.name}" has no recorded verdict on {missing} of the test items. Import them.')
         study.freeze_queue()
@@ -126,7 +122,9 @@ class Approving(Statuses):
                 test_set=study.history.test_set,
                 judge=judge.name,
                 key=judge.key,
+                fingerprint=judge.fingerprint,
                 served=judge.served,
+                verdicts=_digest_of(verdicts),
                 nth_judge=nth,
                 gate=gate,
                 gold=gold,
@@ -141,6 +139,10 @@ class Approving(Statuses):
             study.store.record(look)
         return look
 
+    def _refuse_withdrawn(self, study: Study, judge: Candidate) -> None:
+        if reason := withdrawal(study, lineage(judge.fingerprint or judge.key, judge.served)):
+            raise NotApproved(f'Judge "{judge.name}" was withdrawn: {reason}. {self._improve(study, judge.name)}')
+
     def _place_in_ledger(self, study: Study, judge: Candidate) -> int:
         if (nth := study.history.nth_judge(judge.key, judge.served)) > MAX_JUDGES:
             raise NeedsLabels(
@@ -150,12 +152,8 @@ class Approving(Statuses):
         return nth
 
     def _after_the_gate(self, study: Study, report: Report, judge: str) -> str:
-        found = report.judges[judge]
-        if found.decision == "approved":
-            return self.next_step(study.name)
-        if found.decision == "rejected" or (found.kappa and not found.labels_needed):
-            return self._improve(study, judge)
-        return self._towards_the_gate(study, judge)
+        approved = report.judges[judge].decision == "approved"
+        return self.next_step(study.name) if approved else self._towards_the_gate(study, judge)
 
 
 def decide_again(study: Study, look: Looked, judge: Candidate, by: Sequence[str] = ()) -> Report:
@@ -195,6 +193,10 @@ def _no_look(study: Study, judge: Candidate, counted: int) -> Report:
     found.summary, found.reasons = f"Whether {judge.name} can be trusted is not known yet. {reason}", [reason]
     report.notes = []
     return report
+
+
+def _digest_of(verdicts: Sequence[Verdict | None]) -> str:
+    return digest([verdict and verdict.label for verdict in verdicts])
 
 
 def _grant(study: Study, approval: Approved) -> None:

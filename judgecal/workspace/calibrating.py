@@ -75,11 +75,8 @@ class Calibrating(Statuses):
         return [f"Counting words does better than any judge here, and costs nothing. To ship it, {add}run: {approve}"]
 
     def _after_calibration(self, study: Study, report: Report) -> str:
-        if likely := _likely_to_pass(report):
-            return self._towards_the_gate(study, likely[0])
-        if all(judge.kappa is None for judge in report.judges.values()):
-            return f"Label more items, so that more than one answer occurs: {self.command('app', study.name)}"
-        return self._improve(study, max(report.judges, key=lambda name: _kappa(report, name)))
+        ranked = _likely_to_pass(report) or sorted(report.judges, key=lambda name: -_kappa(report, name))
+        return self._towards_the_gate(study, ranked[0])
 
 
 def check_columns(sample: Sample, by: Sequence[str]) -> None:
@@ -94,8 +91,9 @@ def check_columns(sample: Sample, by: Sequence[str]) -> None:
 def expose(study: Study) -> None:
     """Call before showing a verdict on a dev item: whatever has been tuned on stays dev for good."""
     moved = {group for batch in study.history.imports.values() for group in batch.to_dev}
-    if groups := moved - study.pool.exposed:
-        study.store.record(Exposed(groups=sorted(groups)))
+    likenesses = {study.pool.lines[item].likeness for item in study.labelled_dev()} - study.pool.tuned_on
+    if (groups := moved - study.pool.exposed) or likenesses:
+        study.store.record(Exposed(groups=sorted(groups), likenesses=sorted(likenesses)))
 
 
 def describe(report: Report, study: Study, judge: Candidate, verdicts: Sequence[Verdict]) -> None:

@@ -10,7 +10,7 @@ from judgecal.calibration.report import Cost, Identity, Probes
 from judgecal.errors import BadInput, OtherModel
 from judgecal.files import write_file
 from judgecal.judges.build import define_model
-from judgecal.judges.definition import Definition, ModelDefinition
+from judgecal.judges.definition import Definition, ModelDefinition, WordsDefinition
 from judgecal.judges.judge import Judge
 from judgecal.judges.prompt import Example
 from judgecal.labelling.gold import deciding
@@ -140,11 +140,27 @@ def candidate(study: Study, name: str | None = None, *, refresh: bool = False) -
         raise BadInput(f'Rubric "{study.name}" has no judge "{name}". There is: {", ".join(names)}.')
     if name not in study.rubric.judges:
         return Recorded(study, name)
-    judge = Runnable.declared(study, name, study.rubric.judges[name])
+    config = study.rubric.judges[name]
+    if config.baseline and not refresh and (trained := _as_first_gated(study, name)):
+        return trained
+    judge = Runnable.declared(study, name, config)
     if refresh and judge.served:
         study.store.record(Refreshed(fingerprint=judge.fingerprint))
         return candidate(study.refresh(), name)
     return judge
+
+
+def _as_first_gated(study: Study, name: str) -> Runnable | None:
+    """A baseline stops learning at its first look on a test set, or each new dev label would make it a new judge."""
+    for look in reversed(study.history.looks()):
+        if look.judge == name and look.fingerprint:
+            trained, rubric = stored_definition(study, look.key), study.rubric
+            fits = isinstance(trained, WordsDefinition) and (trained.kind, trained.fields) == (
+                rubric.kind,
+                rubric.fields,
+            )
+            return Runnable(study, name, trained, Access(), look.key) if fits else None
+    return None
 
 
 def judge_names(study: Study) -> list[str]:

@@ -47,7 +47,7 @@ class Checking(Approving):
     def _check_approval(self, study: Study, live: bool, progress: Progress) -> Finding:
         now, approval = standing(study), study.history.of(Approved)[-1]
         look, name = look_of(study, approval), str(now.judge)
-        fresh = fresh_agreement(study, look.key)
+        fresh = fresh_agreement(study, look.lineage)
         if now.reason:
             return Finding(study.name, "not_approved", f'The approval of "{name}" is void: {now.reason}.', fresh)
         try:

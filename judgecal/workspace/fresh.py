@@ -23,9 +23,11 @@ class Fresh(Struct):
         return self.n >= FEWEST and self.kappa is not None and self.kappa.high < bar
 
 
-def fresh_agreement(study: Study, key: str) -> Fresh | None:
-    """How the judge of this key agrees with its fresh labels. None if none of its work was sampled."""
-    samples = [batch.fresh for batch in study.history.imports.values() if batch.fresh and batch.fresh.key == key]
+def fresh_agreement(study: Study, lineage: str) -> Fresh | None:
+    """How a judge agrees with its fresh labels. None if none of its work was sampled."""
+    samples = [
+        batch.fresh for batch in study.history.imports.values() if batch.fresh and batch.fresh.lineage == lineage
+    ]
     said = {item: answer for sample in samples for item, answer in sample.answers.items()}
     if not said:
         return None
@@ -36,5 +38,6 @@ def fresh_agreement(study: Study, key: str) -> Fresh | None:
     from judgecal.calibration.agreement import kappa
 
     sample = sample_of(study, "dev", {item: study.gold.answers[item] for item in labelled})
-    verdicts = [Verdict(error="no verdict") if said[item] is None else Verdict(said[item]) for item in labelled]
+    answers = study.rubric.kind.answers
+    verdicts = [Verdict(said[item]) if said[item] in answers else Verdict(error="no answer") for item in labelled]
     return Fresh(len(labelled), len(said) - len(answered), kappa(sample, verdicts))

@@ -9,7 +9,8 @@ from judgecal.calibration.looks import FIRST_LOOK
 from judgecal.errors import BadInput
 from judgecal.labelling.batches import Batch, Counts
 from judgecal.labelling.pool import Pool
-from judgecal.store.ledger import Imported, Looked, Undone
+from judgecal.labelling.study import Study
+from judgecal.store.ledger import Imported, Looked, SheetSent, Undone
 from judgecal.workspace.status import Statuses, items_to_add
 
 
@@ -41,6 +42,7 @@ class Importing(Statuses):
             grouping = next((batch.grouping for batch in study.history.imports.values() if batch.grouping), None)
             kind, fields = study.rubric.kind, study.rubric.fields
             intake = read_intake(table, options, kind, fields, grouping=grouping, known=study.pool.lines)
+            self._refuse_misdirected(study, table.name, {label.item for label in intake.labels}, random_sample)
             event = Imported(file=Path(table.name).name, grouping=intake.grouping if intake.items else None)
             batch = Batch(study, event)
             batch.add_items(intake.items)
@@ -53,11 +55,13 @@ class Importing(Statuses):
             read = {"skipped": intake.skipped, "unknown_ids": intake.unknown_ids, "understood": intake.understood}
             return self._finish(batch, dry_run, notes, rows=intake.rows, **read)
 
-    def undo_import(self, rubric: str) -> tuple[str, int]:
+    def undo_import(self, rubric: str, file: str | Path | None = None) -> tuple[str, int]:
         """Take back the last import. Returns its file's name, and how many later labels are left without an item."""
         with self.study(rubric).changing() as study:
             if (batch := next(reversed(study.history.imports.values()), None)) is None:
                 raise BadInput(f'Rubric "{rubric}" has no import to take back.')
+            if file and Path(file).name != batch.file:
+                raise BadInput(f"Only the last import can be taken back, and that was of {batch.file}.")
             brought = {item for item, line in study.pool.lines.items() if line.batch == batch.id}
             brought |= {item for item, lines in study.gold.lines.items() if any(x.batch == batch.id for x in lines)}
             brought |= {x.item for log in study.store.recorded.read().values() for x in log if x.batch == batch.id}
@@ -66,6 +70,17 @@ class Importing(Statuses):
             own = [line for labels in study.gold.labels.values() for line in labels if line.batch != batch.id]
             study.store.record(Undone(batch=batch.id))
         return batch.file, sum(line.item not in study.pool.lines for line in own)
+
+    def _refuse_misdirected(self, study: Study, file: str, labelled: set[str], random_sample: bool) -> None:
+        history = study.history
+        out = [sheet for sheet in history.of(SheetSent) if sheet.id not in history.returned_sheets]
+        if labelled and study.rubric.kind.options and any(labelled <= sheet.items.keys() for sheet in out):
+            raise BadInput(
+                f"{file}: these pairs are out on a sheet, with their sides shuffled. Import it with --sheet."
+            )
+        if random_sample and study.pool.strata is not None and labelled - study.gold.lines.keys():
+            retire = self.command("queue", study.name, "--retire")
+            raise BadInput(f"A random sample cannot join a stratified test set. Start a new set first: {retire}")
 
     def _finish(self, batch: Batch, dry_run: bool, notes: list[str], **read: Any) -> ImportSummary:
         study = batch.study

@@ -30,12 +30,13 @@ class Labelling(Rubrics):
             study.save([study.line(Label(item, annotator, answer, note=note.strip(), settled=ruling))])
 
     def confirm(self, rubric: str) -> int:
-        """Say that the labels given under earlier wordings still hold. Returns how many items that gives back."""
+        """Say that the labels given under the last wording still hold. Returns how many items that gives back."""
         with self.study(rubric).changing() as study:
-            stale, wording = len(study.gold.stale), study.rubric.wording
-            used = {line.wording for lines in study.gold.lines.values() for line in lines}
-            if earlier := used - study.history.wordings(wording):
-                study.store.record(Confirmed(wording=wording, earlier=sorted(earlier)))
+            stale = len(study.gold.stale)
+            if last := study.unconfirmed_wording():
+                study.store.record(
+                    Confirmed(wording=study.rubric.wording, earlier=sorted(study.history.wordings(last)))
+                )
         return stale - len(study.gold.stale)
 
     def labels(self, rubric: str) -> "pd.DataFrame":

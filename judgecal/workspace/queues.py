@@ -69,8 +69,10 @@ class Queues(Statuses):
             item: str(one.label if one.error is None else "error") for item, one in zip(pool, verdicts, strict=True)
         }
         with study.changing():
-            # The labelled head was drawn at random too, so it stays where it is and goes on counting.
-            head, test_set = study.labelled_head()[:STRATIFIED_POOL], study.history.test_set
+            # What is labelled or on a sheet was drawn at random too, so it stays at the head and goes on counting.
+            sent, test_set = on_sheets(study), study.history.test_set
+            taken = [place + 1 for place, item in enumerate(pool) if item in sent]
+            head = pool[: max([len(study.labelled_head()), *taken])]
             rest = {name: [item for item in pool[len(head) :] if strata[item] == name] for name in set(strata.values())}
             order = head + interleave({name: items for name, items in sorted(rest.items()) if items}, test_set)
             study.store.record(Stratified(test_set=test_set, judge=entrant.name, strata={x: strata[x] for x in order}))

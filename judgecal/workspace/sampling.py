@@ -39,9 +39,9 @@ class Sampling(Importing, Approving):
                 n, _joined(_items(study, items, columns), said, results.name), key=lambda _: draw.random()
             )
             fresh = {new.id: (new, answer) for item, answer in chosen for new in [_renamed(item, "fresh")]}
-            key = look_of(study, study.history.of(Approved)[-1]).key
+            lineage = look_of(study, study.history.of(Approved)[-1]).lineage
             verdicts = FreshVerdicts(
-                key, {item: answer for item, (_, answer) in fresh.items() if item not in study.pool.lines}
+                lineage, {item: answer for item, (_, answer) in fresh.items() if item not in study.pool.lines}
             )
             batch = Batch(study, Imported(file=Path(results.name).name, fresh=verdicts))
             batch.add_items(item for item, _ in fresh.values())

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from judgecal.errors import BadInput, NeedsLabels
 from judgecal.labelling.batches import Batch
@@ -15,6 +17,9 @@ from judgecal.store.ledger import Imported, SheetSent
 from judgecal.traces import as_text
 from judgecal.workspace.importing import Importing, ImportSummary
 
+if TYPE_CHECKING:
+    from judgecal.readers import SheetRow
+
 
 class Sheets(Importing):
     def sheet(self, rubric: str, out: str | Path, n: int, annotator: str = "sheet", split: Split | None = None) -> int:
@@ -23,7 +28,7 @@ class Sheets(Importing):
 
         annotator = annotator_name(annotator)
         with self.study(rubric).changing() as study:
-            if Path(out).exists() and not _is_spent_sheet(study, Path(out)):
+            if Path(out).exists() and not self._is_spent_sheet(rubric, out):
                 raise BadInput(f"{out} is already there, and may hold labels. Import it, or choose another name.")
             if not (items := list(islice(upcoming(study, annotator, split), n))):
                 raise NeedsLabels(
@@ -33,35 +38,51 @@ class Sheets(Importing):
             rows = (_row(study, annotator, item) for item in items)
             write_table(out, columns, rows, cut_long_cells=True, choices={"label": answers})
             study.freeze_queue()
+            contents = {item: study.pool.lines[item].content for item in items}
             wording, guidance = study.rubric.wording, study.rubric.guidance_version
-            study.store.record(SheetSent(annotator=annotator, items=items, wording=wording, guidance=guidance))
+            study.store.record(SheetSent(annotator=annotator, items=contents, wording=wording, guidance=guidance))
         return len(items)
 
     def import_sheet(
-        self, rubric: str, sheet: Any, annotator: str | None = None, *, dry_run: bool = False, **columns: Any
+        self, rubric: str, data: Any, annotator: str | None = None, *, dry_run: bool = False, **columns: Any
     ) -> ImportSummary:
         """Take back a filled sheet. Its empty rows return to the queue. `columns` may give `source` and `map`."""
         from judgecal.readers import Columns, read_sheet, read_table
 
         options = Columns(**columns)
-        table, annotator = read_table(sheet, options), annotator and annotator_name(annotator)
+        table, annotator = read_table(data, options), annotator and annotator_name(annotator)
         with self.study(rubric).changing() as study:
             rows, sent = read_sheet(table, study.rubric.kind, options), study.history.of(SheetSent)
+            rows = [replace(row, id=item) for row, item in zip(rows, _as_sent(rows, sent), strict=True)]
             origins = _origins(table.name, [row.id for row in rows], sent, annotator)
-            returned = sorted({origin.id for origin in origins.values()})
-            batch = Batch(study, Imported(file=Path(table.name).name, sheets=returned))
+            still_out = {sheet.id for sheet in origins.values()} - study.history.returned_sheets
+            batch = Batch(study, Imported(file=Path(table.name).name, sheets=sorted(still_out)))
             for row in rows:
                 if row.answer is not None:
-                    origin = origins[study.item(row.id).id]
-                    swapped = is_swapped(study, origin.annotator, row.id)
+                    sheet = origins[row.id]
+                    if row.id not in study.pool.lines or study.pool.lines[row.id].content != sheet.items[row.id]:
+                        raise BadInput(f'{table.name}: item "{row.id}" was taken back after this sheet went out.')
+                    swapped = is_swapped(study, sheet.annotator, row.id)
                     answer = study.rubric.kind.mirror(row.answer) if swapped else row.answer
-                    label = Label(row.id, annotator or origin.annotator, answer, options.source, row.note)
                     batch.add_label(
-                        label, served=True, swapped=swapped, wording=origin.wording, guidance=origin.guidance
+                        Label(row.id, annotator or sheet.annotator, answer, options.source, row.note),
+                        asked_again=sheet.id in still_out,
+                        served=True,
+                        swapped=swapped,
+                        wording=sheet.wording,
+                        guidance=sheet.guidance,
                     )
             empty = sum(row.answer is None for row in rows)
             notes = ["Empty rows return to the queue. Test labels count only up to the first gap."] * bool(empty)
             return self._finish(batch, dry_run, notes, rows=len(rows), skipped={"no label": empty} if empty else {})
+
+    def _is_spent_sheet(self, rubric: str, path: str | Path) -> bool:
+        """Whether the file is one of this rubric's sheets, with no label that has yet to be imported."""
+        try:
+            labels = self.import_sheet(rubric, path, dry_run=True).labels
+        except BadInput:
+            return False
+        return labels.read == labels.already_there
 
 
 def _row(study: Study, annotator: str, item: str) -> dict[str, str]:
@@ -69,18 +90,13 @@ def _row(study: Study, annotator: str, item: str) -> dict[str, str]:
     return {"id": item, **fields, "label": "", "note": ""}
 
 
-def _is_spent_sheet(study: Study, path: Path) -> bool:
-    """Whether the file is one of this rubric's sheets, with no label that has yet to be imported."""
-    from judgecal.readers import read_sheet
-
-    try:
-        rows = read_sheet(path, study.rubric.kind)
-    except BadInput:
-        return False
-    returned = {sheet for batch in study.history.imports.values() for sheet in batch.sheets}
-    sheets = [sheet for sheet in study.history.of(SheetSent) if set(sheet.items) == {row.id for row in rows}]
-    imported = all(sheet.id in returned for sheet in sheets)
-    return bool(sheets) and all(row.answer is None or (imported and row.id in study.gold.answers) for row in rows)
+def _as_sent(rows: Sequence["SheetRow"], sent: Sequence[SheetSent]) -> list[str]:
+    """The rows' ids, with the leading zeros that a spreadsheet drops put back where only one id fits."""
+    ids = {item for sheet in sent for item in sheet.items}
+    fits: dict[str, list[str]] = {}
+    for item in filter(str.isdecimal, ids):
+        fits.setdefault(item.lstrip("0") or "0", []).append(item)
+    return [fits[row.id][0] if len(fits.get(row.id, ())) == 1 else row.id for row in rows]
 
 
 def _origins(file: str, items: Sequence[str], sent: Sequence[SheetSent], annotator: str | None) -> dict[str, SheetSent]:
@@ -94,8 +110,8 @@ def _origins(file: str, items: Sequence[str], sent: Sequence[SheetSent], annotat
     for item, sheets in on_sheets.items():
         if not sheets:
             raise BadInput(f'{file}: item "{item}" was on no sheet of this rubric. Import other labels with --human.')
-        sheets = [sheet for sheet in sheets if sheet.id in whole] or sheets
         sheets = [sheet for sheet in sheets if sheet.annotator == annotator] or sheets
+        sheets = [sheet for sheet in sheets if sheet.id in whole] or sheets
         if len(names := sorted({sheet.annotator for sheet in sheets})) > 1:
             raise BadInput(
                 f'{file}: item "{item}" went out to {" and ".join(names)}. Say whose this is with --annotator.'

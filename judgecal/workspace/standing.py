@@ -49,7 +49,7 @@ def standing(study: Study) -> Standing:
         reason=reason,
         kappa=look.kappa,
         n=len(look.gold),
-        recorded=approval.fingerprint is None,
+        recorded=look.fingerprint is None,
     )
 
 
@@ -68,7 +68,7 @@ def judge_file(study: Study, approval: Approved, access: Access) -> JudgeFile:
     """Built from what the gate stored, so that upgrading judgecal does not change what an approved judge sends."""
     look = look_of(study, approval)
     definition, report = stored_definition(study, look.key), report_of(look)
-    if definition.fingerprint != approval.fingerprint:
+    if definition.fingerprint != look.fingerprint:
         raise NotApproved(
             f"{study.store.definition_path(look.key)} was edited after its approval. Restore it from git."
         )
@@ -132,25 +132,26 @@ def _why_void(study: Study, look: Looked) -> str | None:
         return "the gate's thresholds changed after the approval"
     if moved := sum(answer not in (SKIP, study.gold.answers.get(item)) for item, answer in look.gold.items()):
         return f"{moved} of the labels that it was approved on {'has' if moved == 1 else 'have'} been corrected"
-    later = [other for other in history.of(Looked) if other.at > look.at and other.key == look.key]
+    later = [other for other in history.of(Looked) if other.at > look.at and other.lineage == look.lineage]
     if any(other.decision == "rejected" for other in later):
         return "a later look of the gate rejected it"
     if history.nth_judge(look.key, look.served, look.test_set) > look.nth_judge:
         return (
             "a merge brought in judges that were tried on the same test set before it, which calls for a stricter test"
         )
-    return withdrawal(study, look.key)
+    return withdrawal(study, look.lineage)
 
 
-def withdrawal(study: Study, key: str) -> str | None:
+def withdrawal(study: Study, lineage: str) -> str | None:
     """Why fresh labels have refuted this judge, if they have. It is logged, so that later labels cannot undo it."""
     for event in study.history.of(Withdrawn):
-        if event.key == key:
+        if event.lineage == lineage:
             return event.reason
-    fresh, bar = fresh_agreement(study, key), study.rubric.gate.min_kappa
+    fresh, bar = fresh_agreement(study, lineage), study.rubric.gate.min_kappa
     if fresh is None or not fresh.refutes(bar):
         return None
     assert fresh.kappa is not None
     reason = f"on {fresh.n} fresh labels its kappa is at most {fresh.kappa.high:.2f}, under the bar of {bar:g}"
-    study.store.record(Withdrawn(key=key, reason=reason))
+    with study.changing():
+        study.store.record(Withdrawn(lineage=lineage, reason=reason))
     return reason

@@ -5,18 +5,18 @@ from math import ceil
 
 from msgspec import Struct
 
-from judgecal.calibration.looks import FIRST_LOOK, LOOK_STEP, look_size
+from judgecal.calibration.looks import FIRST_LOOK, look_size
 from judgecal.errors import BadInput
 from judgecal.labelling.pool import DEV_SHARE
 from judgecal.labelling.study import Study
-from judgecal.store.ledger import Approved, Calibrated
+from judgecal.records import SKIP
+from judgecal.store.ledger import Approved
 from judgecal.workspace.advice import advice
 from judgecal.workspace.base import Rubrics
 from judgecal.workspace.candidates import judge_names
 from judgecal.workspace.fresh import Fresh, fresh_agreement
+from judgecal.workspace.prospects import USUAL_LABELS, Prospect, prospects
 from judgecal.workspace.standing import Standing, look_of, standing
-
-USUAL_LABELS = 100  # what a good judge takes, for when nothing has been measured yet
 
 
 class Tally(Struct, kw_only=True):
@@ -75,7 +75,7 @@ class Statuses(Rubrics):
             stale=len(study.gold.stale),
             judges=judge_names(study),
             approval=approval,
-            fresh=fresh_agreement(study, look_of(study, approved).key) if approved else None,
+            fresh=fresh_agreement(study, look_of(study, approved).lineage) if approved else None,
             advice=advice(study.rubric),
             next_step=self._next_step(study, approval),
         )
@@ -91,7 +91,7 @@ class Statuses(Rubrics):
         name, gold, pool = study.name, study.gold, study.pool
         if not pool.lines:
             return f"Add items: {self.command('import', name, 'FILE')}"
-        if gold.stale and len(gold.stale) >= len(gold.answers):
+        if gold.stale and not gold.answers and study.unconfirmed_wording():
             return f"The wording changed. If the earlier labels still hold: {self.command('confirm', name)}"
         if approval.state == "approved":
             if approval.recorded:
@@ -99,18 +99,15 @@ class Statuses(Rubrics):
             if waiting := sum(not gold.by_people(item) for item in pool.fresh):
                 return f"Label {waiting} fresh items: {self.command('app', name)}"
             return f"Export the judge: {self.command('export', name, '--to', 'python', '--out', 'judges')}"
-        dev_to_go = min(study.rubric.labelling.dev_labels, len(pool.dev)) - sum(
-            map(gold.answers.__contains__, pool.dev)
-        )
-        if dev_to_go > 0 and not study.labelled_head():
-            return f"Label {dev_to_go} items to tune on: {self.command('app', name)}"
+        dev = [gold.answers[item] for item in pool.dev if item in gold.answers]
+        if (
+            to_go := min(study.rubric.labelling.dev_labels, len(pool.dev)) - len(dev)
+        ) > 0 and not study.labelled_head():
+            return f"Label {to_go} items to tune on: {self.command('app', name)}"
         if not judge_names(study):
             return f"Add a judge under `judges:` in {study.path}"
-        if study.labelled_dev() and not study.history.last(Calibrated) and not study.history.looks():
+        if not prospects(study) and len(set(dev) - {SKIP}) > 1:
             return f"Measure the judges on the dev labels: {self.command('calibrate', name)}"
-        looks, tuned = study.history.looks(), study.history.last(Calibrated)
-        if looks and looks[-1].decision == "rejected" and not (tuned and tuned.at > looks[-1].at):
-            return self._improve(study, looks[-1].judge)
         return self._towards_the_gate(study)
 
     def _improve(self, study: Study, judge: str) -> str:
@@ -119,18 +116,22 @@ class Statuses(Rubrics):
         return f"Add a better judge under `judges:` in {study.path}, then: {self.command('calibrate', study.name)}"
 
     def _towards_the_gate(self, study: Study, judge: str | None = None) -> str:
-        name, counts, pool = study.name, tally(study), len(study.pool.queue)
-        looks = study.history.looks()
-        undecided_at = len(looks[-1].gold) if looks and looks[-1].decision == "needs_labels" else 0
-        size = look_size(counts.counted, pool)
-        if size > undecided_at and (size >= counts.needed or counts.counted == pool or not looks):
-            return f"Run the gate: {self.command('approve', name, *(('--judge', judge) if judge else ()))}"
-        if pool < counts.needed and study.pool.strata is None:
-            more = items_to_add(pool, counts.needed)
+        """The next step for one judge, by default the most promising."""
+        name, counted, pool = study.name, len(study.labelled_head()), len(study.pool.queue)
+        names = [judge] if judge else judge_names(study)
+        measured = next((one for one in prospects(study) if one.judge in names), None)
+        if measured and measured.needed is None and measured.kappa is not None:
+            return self._improve(study, measured.judge)
+        judge, needed, undecided_at, _ = measured or Prospect(names[0], FIRST_LOOK, 0, None)
+        needed = needed or undecided_at + USUAL_LABELS  # every label so far is the same, so nothing could be measured
+        if look_size(counted, pool) > undecided_at and (not undecided_at or counted >= min(needed, pool)):
+            return f"Run the gate: {self.command('approve', name, '--judge', judge)}"
+        if pool < needed and study.pool.strata is None:
+            more = items_to_add(pool, max(needed, USUAL_LABELS))
             return f"Add about {more} unlabelled items: {self.command('import', name, 'FILE')}"
-        if counts.counted == pool:
+        if counted == pool:
             return f"This test set is used up. Start another: {self.command('queue', name, '--retire')}"
-        return f"Label about {min(counts.needed, pool) - counts.counted} more items: {self.command('app', name)}"
+        return f"Label about {min(needed, pool) - counted} more items: {self.command('app', name)}"
 
 
 def tally(study: Study) -> Tally:
@@ -140,20 +141,10 @@ def tally(study: Study) -> Tally:
         labelled=len(study.gold.answers),
         by_answer={str(answer): answers[answer] for answer in study.rubric.kind.answers},
         counted=len(study.labelled_head()),
-        needed=_forecast(study),
+        needed=next((one.needed for one in prospects(study) if one.needed), USUAL_LABELS),
     )
 
 
 def items_to_add(pool: int, needed: int = USUAL_LABELS) -> int:
     """How many items to import for a test pool of `needed`."""
     return max(0, ceil((needed - pool) / (1 - DEV_SHARE) / 10) * 10)
-
-
-def _forecast(study: Study) -> int:
-    """From the last look or from dev, never from test labels that no look has logged."""
-    if looks := study.history.looks():
-        last = looks[-1]
-        return last.labels_needed or len(last.gold) + LOOK_STEP * (last.decision == "needs_labels")
-    latest = {event.judge: event for event in study.history.of(Calibrated)}.values()
-    forecasts = [USUAL_LABELS if event.decision == "approved" else event.labels_needed for event in latest]
-    return max(FIRST_LOOK, min(filter(None, forecasts), default=USUAL_LABELS))

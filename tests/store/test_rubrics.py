@@ -31,12 +31,13 @@ def read(folder, text):
         ("kind: scale\nquestion: q", "needs `labels`"),
         ("kind: scale\nquestion: q\nlabels: {low: a, high: b}", "whole numbers"),
         ("kind: choice\nquestion: q\nlabels: {skip: a, go: b}", "skip"),
+        (PLAIN + 'guidance: "\\ud83d"', "JSON"),
         ("", "must hold keys"),
         (b"question: caf\xe9", "UTF-8"),
         (PLAIN + BOMB, "limit"),
         (PLAIN + "guidance: " + "[" * 5000, "r.yaml"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_a_broken_rubric_names_the_file_and_the_cause(tmp_path, text, message):
     with pytest.raises(judgecal.BadInput, match=message) as caught:
@@ -69,3 +70,9 @@ def test_new_refuses_unsafe_and_taken_names(tmp_path, name):
     space.new("r", "binary")
     with pytest.raises(judgecal.BadInput):
         space.new(name, "binary")
+
+
+def test_settings_are_what_json_would_send(tmp_path):
+    text = 'kind: binary\nquestion: "\\ud83d\\ude00?"\njudges: {a: {model: m, settings: {logit_bias: {50256: -100}}}}'
+    rubric = read(tmp_path, text)
+    assert (rubric.question, rubric.judges["a"].settings) == ("😀?", {"logit_bias": {"50256": -100}})

@@ -87,10 +87,10 @@ def test_a_renamed_judge_is_the_same_judge_in_the_ledger(space, endpoint):
 
 
 def test_each_further_judge_is_tested_harder_and_there_is_no_sixth(space):
-    for nth in (2, 3, 4, 5):
+    for nth, alpha in {2: 0.001, 3: 0.0004, 4: 0.0004, 5: 0.0004}.items():
         space.edit("task", judge(instructions=f"Try {nth}."))
         report = space.approve("task")
-        assert report.alpha == pytest.approx(0.01 / nth**2) and f"judge number {nth}" in " ".join(report.notes)
+        assert report.alpha == pytest.approx(alpha) and f"judge number {nth}" in " ".join(report.notes)
     space.edit("task", judge(instructions="Try 6."))
     with pytest.raises(judgecal.NeedsLabels, match="--retire"):
         space.approve("task")
@@ -249,7 +249,7 @@ def test_two_clones_merge_in_git_and_share_one_ledger(tmp_path, endpoint, space)
     assert len(one.labels("task")) == 210
     with pytest.raises(judgecal.NotApproved, match="merge"):
         one.approved("task")
-    assert one.approve("task", "second").alpha == 0.01 / 4
+    assert one.approve("task", "second").alpha == 0.001
     assert one.approved("task").judge == "second"
 
 
@@ -258,3 +258,53 @@ def test_a_good_judge_on_few_dev_labels_is_sent_to_the_gate(tmp_path):
         report = labelled(tmp_path, perfect.url, count=100).calibrate("task")
     assert report.n < 50 and report.judges["model"].summary.startswith("model is ready for the gate")
     assert "approve task" in report.next_step
+
+
+def test_a_drifted_judge_that_is_asked_afresh_and_rejected_loses_its_approval(space, endpoint):
+    endpoint.answer = right(0.5)
+    assert decision(space.approve("task", refresh=True)) == "rejected"
+    with pytest.raises(judgecal.NotApproved, match="later look"):
+        space.approved("task")
+
+
+def test_asking_afresh_does_not_undo_a_withdrawal(space):
+    run, fingerprint = rows(60, start=1000), space.approved("task").fingerprint
+    space.sample("task", run, [{"id": row["id"], "label": truth(row), "judge": fingerprint} for row in run])
+    label(space, 60, answer=lambda fields: opposite(truth(fields)))
+    assert "align" in space.next_step("task")
+    with pytest.raises(judgecal.NotApproved, match="withdrawn"):
+        space.approve("task", refresh=True)
+
+
+def test_restoring_the_bar_and_approving_again_restores_the_approval(space):
+    space.edit("task", {"gate": {"min_kappa": 0.999}})
+    assert decision(space.approve("task")) == "rejected"
+    space.edit("task", {"gate": None})
+    assert decision(space.approve("task")) == "approved" and space.approved("task").judge == "model"
+
+
+def test_the_next_step_names_the_most_promising_judge(tmp_path):
+    with scripted(right(0.5)) as poor, scripted(right(1)) as good:
+        space = labelled(tmp_path, poor.url)
+        assert "align task --judge model" in space.approve("task").next_step
+        space.edit("task", {"judges": {"better": {"model": "better", "base_url": good.url}}})
+        assert space.calibrate("task").next_step == space.next_step("task")
+    assert "approve task --judge better" in space.next_step("task")
+
+
+def test_new_dev_labels_do_not_make_the_baseline_a_new_judge(tmp_path):
+    space = labelled(tmp_path, count=100, judges={"mini": None, "words": {"baseline": "bag_of_words"}})
+    space.approve("task")
+    space.import_file("task", rows(50, start=100), human="human", random_sample=True)
+    space.approve("task")
+    space.approve("task", refresh=True)
+    assert [look.nth_judge for look, _ in space.looks("task")] == [1, 1, 2]
+
+
+def test_mended_errors_of_a_recorded_judge_are_looked_at_again(tmp_path):
+    space, table = workspace(tmp_path), [row | {"old": row["human"]} for row in rows(150)]
+    broken = [row | {"old": "error"} if place % 2 else row for place, row in enumerate(table)]
+    space.import_file("task", broken, human="human", judge="old", random_sample=True)
+    assert decision(space.approve("task")) == "rejected"
+    space.import_file("task", table, judge="old")
+    assert decision(space.approve("task")) == "approved"

@@ -3,7 +3,7 @@ import pytest
 import judgecal
 from judgecal.store.folder import Store
 from tests.endpoint import scripted
-from tests.scenes import decision, files, label, labelled, opposite, right, rows, workspace
+from tests.scenes import decision, files, label, labelled, opposite, pairs, right, rows, workspace
 
 
 def test_importing_twice_changes_nothing(tmp_path):
@@ -120,3 +120,35 @@ def test_a_recorded_judge_cannot_be_patched(tmp_path):
     space.import_file("task", [row | {"old": "pass"} for row in rows(5)], judge="old")
     with pytest.raises(judgecal.BadInput, match="already has another verdict"):
         space.import_file("task", [{"id": "i1", "old": "fail"}], judge="old")
+
+
+def test_labels_do_not_pass_to_a_pair_with_its_sides_exchanged(tmp_path):
+    space = workspace(tmp_path, kind="pairwise")
+    space.import_file("task", pairs(20))
+    label(space, 20, answer=lambda fields: "option_a")
+    space.undo_import("task")
+    space.import_file("task", pairs(20), field=["option_a=option_b", "option_b=option_a"])
+    assert space.labels("task").empty
+
+
+def test_items_that_were_tuned_on_stay_out_of_test_under_other_groups(tmp_path):
+    with scripted(right(1)) as endpoint:
+        space = labelled(tmp_path, endpoint.url)
+        space.calibrate("task")
+    tuned_on = set(space.study("task").pool.dev)
+    space.undo_import("task")
+    space.import_file("task", rows(200), human="human", random_sample=True, group="id")
+    assert (queue := space.study("task").pool.queue) and tuned_on.isdisjoint(queue)
+
+
+def test_confirm_leaves_an_abandoned_questions_labels_stale(tmp_path):
+    space = labelled(tmp_path, count=40)
+    space.edit("task", {"question": "Is it polit?"})
+    label(space, 10)
+    space.edit("task", {"question": "Is it polite?"})
+    assert space.confirm("task") == 10 and "judgecal confirm" not in space.next_step("task")
+
+
+def test_undo_refuses_the_name_of_another_file(tmp_path):
+    with pytest.raises(judgecal.BadInput, match="Only the last import"):
+        labelled(tmp_path, count=5).undo_import("task", "other.csv")

@@ -91,3 +91,56 @@ def test_retiring_starts_a_new_set_and_ledger_and_keeps_the_approval(tmp_path):
     assert (queue.test_set, queue.labelled, queue.looks, queue.judges_left) == (2, 0, 0, 5)
     assert space.status_of("task").dev_labelled == 100
     assert [finding.outcome for finding in space.check()] == ["ok"]
+
+
+def test_a_sheet_is_refused_once_its_ids_name_other_texts(tmp_path):
+    space = workspace(tmp_path)
+    space.import_file("task", rows(10))
+    filled = sheet(space, tmp_path / "s.csv", 10).assign(label="pass")
+    space.undo_import("task")
+    space.import_file("task", [row | {"output": "new"} for row in rows(10)])
+    with pytest.raises(judgecal.BadInput, match="taken back"):
+        space.import_sheet("task", filled)
+
+
+def test_a_sheet_of_pairs_cannot_be_imported_as_plain_labels(tmp_path):
+    space = workspace(tmp_path, kind="pairwise")
+    space.import_file("task", pairs(10))
+    filled = sheet(space, tmp_path / "s.csv", 10).assign(label="A")
+    with pytest.raises(judgecal.BadInput, match="--sheet"):
+        space.import_file("task", filled[["id", "label"]], human="label")
+
+
+def test_a_skipped_item_goes_out_on_one_more_sheet(tmp_path):
+    space = workspace(tmp_path)
+    space.import_file("task", rows(200))
+    first = sheet(space, tmp_path / "1.csv", 1, split="test")
+    space.import_sheet("task", first.assign(label="skip"))
+    served = []
+    for number in range(2, 6):
+        filled = sheet(space, tmp_path / f"{number}.csv", 12, split="test")
+        space.import_sheet(
+            "task", filled.assign(label=["skip" if item in {*first.id} else "pass" for item in filled.id])
+        )
+        served += filled.id.tolist()
+    assert served.count(first.id[0]) == 1
+
+
+def test_an_empty_sheet_frees_its_items_and_ids_may_lose_their_zeros(tmp_path):
+    space = workspace(tmp_path)
+    space.import_file("task", [row | {"id": f"{number:04}"} for number, row in enumerate(rows(12))])
+    space.import_sheet("task", sheet(space, tmp_path / "1.csv", 12))
+    again = sheet(space, tmp_path / "2.csv", 12)
+    assert space.import_sheet("task", again.assign(id=again.id.astype(int), label="pass")).labels.new == 12
+
+
+def test_stratifying_keeps_a_sheet_that_is_out_at_the_head(tmp_path):
+    with scripted(right(1)) as endpoint:
+        space = workspace(tmp_path, endpoint.url)
+        space.import_file("task", rows(200))
+        filled = sheet(space, tmp_path / "s.csv", 30, split="test")
+        space.stratify("task")
+    space.import_sheet("task", filled.assign(label="pass"))
+    assert space.queue("task").counted == 30
+    with pytest.raises(judgecal.BadInput, match="--retire"):
+        space.import_file("task", rows(50, start=200), human="human", random_sample=True)
