@@ -29,6 +29,7 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
     baseline_kappas: dict[str, Figure | None]
     levels: list[Answer]
     counts: dict[str, list[list[float]]]  # for each stratum ("all" if none): rows gold, columns judge
+    design_effect: float = 1.0  # how many items, being grouped, tell as much as one independent item
     stratum_sizes: dict[str, int] | None
     sources: dict[str, int]
     checks: list[str]

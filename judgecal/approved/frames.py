@@ -10,6 +10,7 @@ from judgecal.approved.judge import COLUMNS, ApprovedJudge
 from judgecal.errors import BadInput, CannotJudge
 from judgecal.judges.calls.faults import unjudged
 from judgecal.judges.judge import Memory
+from judgecal.readers.frames import cells_of
 from judgecal.readers.values import listing
 from judgecal.records import Fields, Verdict
 
@@ -20,7 +21,7 @@ def grade_frame(frame: Any, judge: ApprovedJudge, cache: str | Path | None) -> A
     frame = frame[list(judge.fields)]
     if hasattr(frame, "map_partitions"):
         return frame.map_partitions(grade_frame, judge, cache, meta=_as_frame(judge, [], frame._meta.index))
-    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows = zip(*(cells_of(frame[name]) for name in judge.fields), strict=True)
     items = [judge.checked(dict(zip(judge.fields, row, strict=True))) for row in rows]
     if cache is None:
         return _as_frame(judge, list(_verdicts(judge, items, {})), frame.index)

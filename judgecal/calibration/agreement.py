@@ -11,7 +11,7 @@ from judgecal.calibration.sample import Sample
 from judgecal.calibration.scoring import Answers, Scored, score
 from judgecal.records import Figure, Verdict
 from judgecal.stats.agreement import Gain, Table
-from judgecal.stats.bounds import Confidence, Statistic, estimate
+from judgecal.stats.bounds import Confidence, Statistic, design_effect, estimate
 from judgecal.stats.ranking import auroc
 
 
@@ -42,6 +42,12 @@ def table_figures(scored: Scored, answers: Answers, confidence: Confidence) -> T
     seen = scored.gold_counts > 0
     recalls = {str(scored.kind.levels[gold]): recall[gold] if seen[gold] else None for gold in scored.levels.golds}
     return TableFigures(kappa if scored.classes > 1 else None, accuracy, right_picks, recalls)
+
+
+def group_effect(scored: Scored, answers: Answers, confidence: Confidence) -> float:
+    if scored.classes < 2:
+        return 1.0
+    return design_effect(Table(scored.levels), scored.rows(answers), scored.design, confidence.alpha)
 
 
 def gain(scored: Scored, answers: Answers, rival: Answers, confidence: Confidence) -> Figure | None:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from judgecal.calibration import coverage, habits, review, wording
-from judgecal.calibration.agreement import agreement, table_figures
+from judgecal.calibration.agreement import agreement, group_effect, table_figures
 from judgecal.calibration.gate import rule
 from judgecal.calibration.looks import ALPHA
 from judgecal.calibration.people import People, unclear_question
@@ -18,7 +18,7 @@ from judgecal.labelling.gold import deciding
 from judgecal.records import Verdict
 from judgecal.rubric import Gate
 from judgecal.stats.bounds import Confidence
-from judgecal.stats.design import Floats, Mask
+from judgecal.stats.design import Floats
 
 
 def measure(
@@ -80,6 +80,7 @@ class _Bench:
         counted = [verdicts[position] for position in scored.positions.tolist()]
         ruling = rule(scored, answers, self.baselines, self.gate, confidence, probes=probes, exempt=exempt)
         checks = wording.checks(ruling, scored)
+        tables = self._tables(answers)
         report = JudgeReport(
             **asdict(agreement(scored, answers, ruling.table, confidence)),
             decision=ruling.decision,
@@ -88,8 +89,9 @@ class _Bench:
             checks=checks,
             labels_needed=ruling.labels_needed,
             recall=ruling.table.recall,
-            confusion=self._tables(answers, scored.known & ~answers.failed).sum(axis=0).astype(int).tolist(),
-            counts=dict(zip(stratum_names(self.sample), self._tables(answers).tolist(), strict=True)),
+            confusion=tables.sum(axis=0).astype(int).tolist(),
+            counts=dict(zip(stratum_names(self.sample), tables.tolist(), strict=True)),
+            design_effect=group_effect(scored, answers, confidence),
             errors=int(answers.failed.sum()),
             error_rate=ruling.error_rate,
             position_consistency=habits.position_consistency(scored, counted),
@@ -128,8 +130,9 @@ class _Bench:
                 "items may be left out. Label them to have them count as they are."
             )
 
-    def _tables(self, answers: Answers, chosen: Mask | slice = slice(None)) -> Floats:
-        """Strata x gold x answers."""
+    def _tables(self, answers: Answers) -> Floats:
+        """Strata x gold x answers, without errors and skipped items."""
+        chosen = self.scored.known & ~answers.failed
         levels, design = len(self.scored.levels), self.scored.design
         tables = np.zeros((len(design.sizes), levels, levels))
         np.add.at(tables, (design.strata[chosen], *self.scored.rows(answers)[chosen].T), 1)

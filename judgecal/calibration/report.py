@@ -98,7 +98,8 @@ class JudgeReport(Agreement, kw_only=True):
     labels_needed: int | None  # in all
     recall: dict[str, Figure | None]
     confusion: list[list[int]]  # rows gold, columns judge, in the order of Report.levels; errors are left out
-    counts: dict[str, list[list[float]]]  # the table that the gate used, for each stratum ("all" if none)
+    counts: dict[str, list[list[float]]]  # the confusion table of each stratum ("all" if none)
+    design_effect: float = 1.0  # how many items, being grouped, tell as much as one independent item
     errors: int
     error_rate: Figure | None
     position_consistency: float | None

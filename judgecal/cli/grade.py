@@ -17,7 +17,7 @@ from judgecal.reports.wording import figure
 from judgecal.rubric import Access
 
 if TYPE_CHECKING:
-    from judgecal.judges.judge import Estimate, Usage
+    from judgecal.judges.judge import Estimate
     from judgecal.suites.grading import Graded
 
 
@@ -65,7 +65,7 @@ def grade(
             graded = Grading(judge, file, columns, progress, _announce).run(out, workspace / FOLDER, batch=batch)
     except (CannotJudge, KeyboardInterrupt):
         if judge.usage.called:
-            say(f"{_used(judge.usage)} Run the same command to go on from here.", stderr=True)
+            say(f"{judge.usage} Run the same command to go on from here.", stderr=True)
         raise
     show(graded, as_json, lambda: _draw(graded))
     if graded.too_many_errors:
@@ -88,18 +88,11 @@ def _overridden(access: Access, **options: object) -> Access:
 
 
 def _announce(estimate: "Estimate") -> None:
+    from judgecal.judges.calls.meter import costing
+
     if estimate.calls:
-        tokens = f"about {estimate.tokens_in:,} tokens in and {estimate.tokens_out:,} out{_cost(estimate.cost)}"
+        tokens = f"about {estimate.tokens_in:,} tokens in and {estimate.tokens_out:,} out{costing(estimate.cost)}"
         say(f"{plural(estimate.calls, 'call')} to make, {estimate.reused:,} to reuse: {tokens}.", stderr=True)
-
-
-def _used(usage: "Usage") -> str:
-    calls = f"{usage.called:,} made, {usage.failed:,} of them failed; {usage.reused:,} reused"
-    return f"Calls: {calls}. Tokens: {usage.tokens_in:,} in, {usage.tokens_out:,} out{_cost(usage.cost)}."
-
-
-def _cost(cost: float | None) -> str:
-    return "" if cost is None else f", costing {cost:,.{2 if cost >= 1 else 4}f}"
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -116,5 +109,5 @@ def _draw(graded: "Graded") -> None:
         say(f"{plural(graded.errors, 'error')}, outside every rate: {_counts(graded.causes)}.", "yellow")
         say(f"The first was {graded.first_error}", "dim")
     if graded.usage.called or graded.usage.reused:
-        say(_used(graded.usage))
+        say(str(graded.usage))
     say(f"Next: judgecal score {shlex.quote(graded.out)} --by COLUMN")

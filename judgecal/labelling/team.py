@@ -52,7 +52,7 @@ def conflicts(gold: Gold) -> list[Conflict]:
 
 
 def _annotator(kind: Kind, name: str, lines: list[LabelLine]) -> Annotator:
-    from judgecal.stats.rates import share
+    from judgecal.stats.rates import wilson
 
     times = [line.seconds for line in lines if line.seconds is not None]
     seen = Counter(kind.mirror(line.answer) if line.swapped else line.answer for line in lines if line.served)
@@ -63,5 +63,5 @@ def _annotator(kind: Kind, name: str, lines: list[LabelLine]) -> Annotator:
         labels=len(lines) - skips,
         skips=skips,
         seconds=median(times) if times else None,
-        picks_first=share(seen[kind.options[0]] / picks, picks) if picks else None,
+        picks_first=wilson(seen[kind.options[0]] / picks, picks) if picks else None,
     )

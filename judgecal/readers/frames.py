@@ -19,11 +19,11 @@ def read_frame(frame: "pd.DataFrame", origin: Table) -> Iterator[Numbered]:
     if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(named)
     names = column_names(map(str, frame.columns))
-    cells = [_cells(frame.iloc[:, position]) for position in range(len(names))]
+    cells = [cells_of(frame.iloc[:, position]) for position in range(len(names))]
     return records(enumerate(dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)), origin)
 
 
-def _cells(column: "pd.Series[Any]") -> list[Any]:
+def cells_of(column: "pd.Series[Any]") -> list[Any]:
     if column.dtype.kind == "f" and column.hasnans:  # one gap turns a column of whole numbers into floats
         column = column.convert_dtypes()
     return [None if gap else cell for cell, gap in zip(column.tolist(), column.isna().tolist(), strict=True)]

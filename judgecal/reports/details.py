@@ -44,7 +44,9 @@ def habits(report: Report, judge: JudgeReport) -> Section:
     if judge.position_consistency is not None:
         facts["position"] = f"the same pick in both orders for {percent(judge.position_consistency)} of pairs"
     if longer := judge.prefers_longer:
-        facts["picks the longer"] = f"{figure(longer.judge, share=True)}; people {figure(longer.people, share=True)}"
+        facts["picks the longer"] = (
+            f"{figure(longer.judge, share=True)}; the labels {figure(longer.people, share=True)}"
+        )
     if judge.quotes:
         facts["quotes"] = f"{judge.missing_quotes:,} of {judge.quotes:,} are not in the item"
     if judge.probes and judge.probes.repeat_stability:

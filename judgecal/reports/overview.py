@@ -76,7 +76,7 @@ def conduct(report: Report) -> Section:
     headers = list(dict.fromkeys(header for row in rows.values() for header in row))
     cells = [[Cell(name), *(row.get(header, Cell("")) for header in headers)] for name, row in rows.items()]
     people = next((judge.prefers_longer.people for judge in judges.values() if judge.prefers_longer), None)
-    footnote = f"People pick the longer option {percent(people.value)} of the time." if people else ""
+    footnote = f"The labels pick the longer option {percent(people.value)} of the time." if people else ""
     return Section("Weak spots", cells if report.n else [], ["", *headers], footnote=footnote)
 
 

@@ -92,6 +92,13 @@ def estimate(
     return list(map(_figure, values, lows, highs))
 
 
+def design_effect(statistic: Statistic, rows: Ints, design: Design, alpha: float) -> float:
+    """How many of these items tell as much of a statistic's first figure as one independent item would."""
+    cells = _Cells.of(rows, design)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return _group_effect(lambda totals: statistic.figures(totals)[0], statistic.features(cells.rows), cells, alpha)
+
+
 @dataclass(frozen=True)
 class _Cells:
     """The items, gathered into the cells of a table that are not empty."""

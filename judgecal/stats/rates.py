@@ -17,7 +17,7 @@ DRAWS = 20_000
 CORRECTED_TAIL = 0.015
 
 
-def share(rate: float, n: float) -> Figure:
+def wilson(rate: float, n: float) -> Figure:
     """Wilson's interval for a rate seen in `n` independent items."""
     centre = (rate * n + Z**2 / 2) / (n + Z**2)
     margin = Z * sqrt(n * rate * (1 - rate) + Z**2 / 4) / (n + Z**2)
@@ -36,7 +36,7 @@ def over_cases(values: Floats, weights: Floats) -> tuple[Figure, float]:
         spread = max(float(np.average(squares, weights=w)) for w in (weights, weights**2)) / (rate * (1 - rate))
         n *= (n + 2) / (n * spread + 2)
     n = round(n, 6)  # so that single trials count exactly
-    return share(rate, n), n
+    return wilson(rate, n), n
 
 
 def all_of(k: int, passes: Floats, trials: Floats) -> Floats:

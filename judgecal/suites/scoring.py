@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from judgecal.approved.file import JudgeFile
 from judgecal.records import Figure
-from judgecal.stats.rates import corrected, share
+from judgecal.stats.rates import corrected, wilson
 
 CARRIES_OVER = "The corrected rate assumes that the judge errs on this run as it did on its test labels."
 
@@ -22,7 +22,7 @@ class Rates(Struct, kw_only=True):
 def rates(passes: int, n: int, errors: int, file: JudgeFile | None) -> Rates:
     """The rates of `n` independent items. `n` includes the `errors`, which are outside every rate."""
     judged = n - errors
-    raw = share(passes / judged, judged) if judged else None
+    raw = wilson(passes / judged, judged) if judged else None
     figure, correction = correct(raw, judged, file)
     pass_k = {"1": raw} if raw else {}
     return Rates(n=n, errors=errors, pass_rate=raw, corrected_pass_rate=figure, pass_k=pass_k, correction=correction)
@@ -47,4 +47,5 @@ def _pass_fail_tables(file: JudgeFile) -> tuple[np.ndarray, list[int]]:
     evidence = file.evidence
     merge = np.eye(2)[[int(level in file.passing) for level in evidence.levels]]
     sizes = evidence.stratum_sizes or dict.fromkeys(evidence.counts, evidence.n)
-    return merge.T @ np.array(list(evidence.counts.values())) @ merge, [sizes[name] for name in evidence.counts]
+    counts = np.array(list(evidence.counts.values())) / evidence.design_effect
+    return merge.T @ counts @ merge, [sizes[name] for name in evidence.counts]

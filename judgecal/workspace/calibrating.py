@@ -104,12 +104,7 @@ def describe(report: Report, study: Study, judge: Candidate, verdicts: Sequence[
 
 def usage_notes(judges: Sequence[Candidate]) -> list[str]:
     used = {judge.name: judge.judge.usage for judge in judges if isinstance(judge, Runnable)}
-    return [
-        f"{name}: {usage.called:,} calls made, {usage.reused:,} reused, {usage.failed:,} failed; "
-        f"{usage.tokens_in + usage.tokens_out:,} tokens" + (f", costing {usage.cost:,.4f}." if usage.cost else ".")
-        for name, usage in used.items()
-        if usage.called
-    ]
+    return [f"{name}. {usage}" for name, usage in used.items() if usage.called]
 
 
 def _learns_from_dev(judge: Candidate) -> bool:

@@ -10,16 +10,16 @@ from judgecal.calibration.report import Cost, Identity, Probes
 from judgecal.errors import BadInput, OtherModel
 from judgecal.files import write_file
 from judgecal.judges.build import define_model
+from judgecal.judges.calls.meter import cost_of
 from judgecal.judges.definition import Definition, ModelDefinition, WordsDefinition
 from judgecal.judges.judge import Judge
 from judgecal.judges.prompt import Example
 from judgecal.labelling.gold import deciding
 from judgecal.labelling.study import Study
+from judgecal.readers.opinions import NOT_RECORDED
 from judgecal.records import SKIP, Fields, Item, Progress, Verdict, digest, unwatched
 from judgecal.rubric import Access, JudgeConfig
 from judgecal.store.ledger import Refreshed
-
-NO_VERDICT = Verdict(error="no verdict was recorded for this item")
 
 
 class Recorded:
@@ -35,7 +35,7 @@ class Recorded:
         self._verdicts = study.recorded()[column]
 
     def verdicts(self, items: Sequence[Item], progress: Progress = unwatched) -> list[Verdict]:
-        return [self._verdicts.get(item.id, NO_VERDICT) for item in items]
+        return [self._verdicts.get(item.id, NOT_RECORDED) for item in items]
 
     def recall(self, item: Item) -> Verdict | None:
         return self._verdicts.get(item.id)
@@ -120,12 +120,9 @@ class Runnable:
         if not verdicts:
             return None
         tokens_in, tokens_out = fmean(one.tokens_in for one in verdicts), fmean(one.tokens_out for one in verdicts)
-        prices = self.access.prices
-        price = (tokens_in * prices.input + tokens_out * prices.output) / 1e6 if prices else None
+        price = 0.0 if self.needs_no_model else cost_of(self.access.prices, tokens_in, tokens_out)
         seconds = fmean(one.seconds for one in verdicts)
-        return Cost(
-            tokens_in=tokens_in, tokens_out=tokens_out, seconds=seconds, price=0.0 if self.needs_no_model else price
-        )
+        return Cost(tokens_in=tokens_in, tokens_out=tokens_out, seconds=seconds, price=price)
 
 
 Candidate = Recorded | Runnable

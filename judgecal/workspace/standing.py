@@ -84,6 +84,7 @@ def judge_file(study: Study, approval: Approved, access: Access) -> JudgeFile:
         baseline_kappas={name: baseline.kappa for name, baseline in report.baselines.items()},
         levels=report.levels,
         counts=measured.counts,
+        design_effect=measured.design_effect,
         stratum_sizes=report.strata,
         sources=report.sources,
         checks=[check.sentence for check in measured.checks],

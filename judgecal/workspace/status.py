@@ -8,8 +8,8 @@ from msgspec import Struct
 from judgecal.calibration.looks import FIRST_LOOK, look_size
 from judgecal.errors import BadInput
 from judgecal.labelling.pool import DEV_SHARE
+from judgecal.labelling.serving import dev_to_go
 from judgecal.labelling.study import Study
-from judgecal.records import SKIP
 from judgecal.store.ledger import Approved
 from judgecal.workspace.advice import advice
 from judgecal.workspace.base import Rubrics
@@ -99,14 +99,11 @@ class Statuses(Rubrics):
             if waiting := sum(not gold.by_people(item) for item in pool.fresh):
                 return f"Label {waiting} fresh items: {self.command('app', name)}"
             return f"Export the judge: {self.command('export', name, '--to', 'python', '--out', 'judges')}"
-        dev = [gold.answers[item] for item in pool.dev if item in gold.answers]
-        if (
-            to_go := min(study.rubric.labelling.dev_labels, len(pool.dev)) - len(dev)
-        ) > 0 and not study.labelled_head():
+        if (to_go := dev_to_go(study)) and not study.labelled_head():
             return f"Label {to_go} items to tune on: {self.command('app', name)}"
         if not judge_names(study):
             return f"Add a judge under `judges:` in {study.path}"
-        if not prospects(study) and len(set(dev) - {SKIP}) > 1:
+        if not prospects(study) and len({gold.answers[item] for item in study.labelled_dev()}) > 1:
             return f"Measure the judges on the dev labels: {self.command('calibrate', name)}"
         return self._towards_the_gate(study)
 

@@ -7,7 +7,8 @@ import pytest
 
 import judgecal
 from judgecal.judges import prompt
-from tests.endpoint import BAD_KEY, scripted
+from judgecal.records import chance
+from tests.endpoint import BAD_KEY, GARBLED, scripted
 from tests.scenes import decision, files, label, labelled, opposite, right, rows, truth, workspace
 
 
@@ -308,3 +309,17 @@ def test_mended_errors_of_a_recorded_judge_are_looked_at_again(tmp_path):
     assert decision(space.approve("task")) == "rejected"
     space.import_file("task", table, judge="old")
     assert decision(space.approve("task")) == "approved"
+
+
+def test_the_evidence_for_correcting_a_rate_leaves_out_errors_and_allows_for_groups(tmp_path):
+    def answer(fields):
+        return GARBLED if chance(fields["output"]) < 0.03 else truth(fields)
+
+    table = [row | {"input": f"question {number // 4}"} for number, row in enumerate(rows(400))]
+    with scripted(answer) as endpoint:
+        space = workspace(tmp_path, endpoint.url)
+        space.import_file("task", [row | {"human": truth(row)} for row in table], human="human", random_sample=True)
+        space.approve("task")
+    evidence = space.approved("task").evidence
+    (_, wrongly_passed), (wrongly_failed, _) = evidence.counts["all"]
+    assert evidence.errors and wrongly_passed == wrongly_failed == 0 and evidence.design_effect > 1

@@ -28,6 +28,10 @@ class Usage(Struct):
     tokens_out: int = 0
     cost: float | None = None
 
+    def __str__(self) -> str:
+        calls = f"{self.called:,} made, {self.failed:,} of them failed; {self.reused:,} reused"
+        return f"Calls: {calls}. Tokens: {self.tokens_in:,} in, {self.tokens_out:,} out{costing(self.cost)}."
+
 
 class Estimate(Struct, frozen=True):
     """What a run would use. Tokens are guessed from the length of the text, and leave out a model's thinking."""
@@ -39,8 +43,12 @@ class Estimate(Struct, frozen=True):
     cost: float | None = None
 
 
-def cost_of(prices: Prices | None, tokens_in: int, tokens_out: int) -> float | None:
+def cost_of(prices: Prices | None, tokens_in: float, tokens_out: float) -> float | None:
     return None if prices is None else (tokens_in * prices.input + tokens_out * prices.output) / 1e6
+
+
+def costing(cost: float | None) -> str:
+    return "" if cost is None else f", costing {cost:,.{2 if cost >= 1 else 4}f}"
 
 
 def guess_tokens(definition: ModelDefinition, message: str) -> Guess:
