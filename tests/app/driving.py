@@ -6,12 +6,13 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync"]
-PATIENCE_MS = 90_000
+PATIENCE_MS, GLANCE_MS = 90_000, 5_000
 LAPTOP = {"width": 1366, "height": 768}
 # The desk reads only Date.now. Stopping it makes a burst a burst, however slow the machine is.
 STOPPED_CLOCK = "let time = 1e12; Date.now = () => time; window.pause = () => { time += 1000; };"
@@ -93,9 +94,19 @@ def click(page, name, role="button"):
 
 
 def choose(page, label, option):
-    settle(page)
-    page.get_by_role("combobox", name=label, exact=True).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    """A list closes if the page moves under it, so it may take more than one go."""
+    box = page.get_by_role("combobox", name=label, exact=True)
+    for tries_left in reversed(range(PATIENCE_MS // GLANCE_MS)):
+        settle(page)
+        try:
+            box.click()
+            box.fill(option, timeout=GLANCE_MS)
+            page.get_by_role("option", name=option, exact=True).click(timeout=GLANCE_MS)
+            return
+        except TimedOut:
+            page.keyboard.press("Escape")
+            if not tries_left:
+                raise
 
 
 def sees(page, text):
