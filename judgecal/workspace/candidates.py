@@ -7,7 +7,7 @@ from statistics import fmean
 import msgspec
 
 from judgecal.calibration.report import Cost, Identity, Probes
-from judgecal.errors import BadInput, OtherModel
+from judgecal.errors import BadInput
 from judgecal.files import write_file
 from judgecal.judges.build import define_model
 from judgecal.judges.calls.meter import cost_of
@@ -86,13 +86,10 @@ class Runnable:
         task, verdicts = f"{doing} with {self.name}", []
         if progress is not unwatched and not salt and (ahead := self.judge.estimate(items, self.replies)).calls:
             task += f": {ahead.calls:,} calls, about {ahead.tokens_in + ahead.tokens_out:,} tokens"
-        try:
-            progress(task, 0, len(items))
-            for verdict in self.judge.grade_all(items, self.replies, salt=salt):
-                verdicts.append(verdict)
-                progress(task, len(verdicts), len(items))
-        except OtherModel as error:
-            raise OtherModel(f"{error} To measure the new model, as a new judge, add --refresh.") from None
+        progress(task, 0, len(items))
+        for verdict in self.judge.grade_all(items, self.replies, salt=salt):
+            verdicts.append(verdict)
+            progress(task, len(verdicts), len(items))
         return verdicts
 
     def recall(self, item: Item) -> Verdict | None:

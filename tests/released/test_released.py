@@ -1,0 +1,33 @@
+"""What a released judgecal stored must open, whole, in every later one. Never write these folders again.
+
+Their items are made up, and their verdicts came from a scripted endpoint.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import judgecal
+from tests.endpoint import scripted
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda folder: folder.name)
+def released(request, tmp_path):
+    root = shutil.copytree(request.param, tmp_path / "workspace")
+    return root, json.loads((root / "expected.json").read_text(encoding="utf-8"))
+
+
+def test_labels_and_the_approval_open(released):
+    root, expected = released
+    workspace = judgecal.Workspace(root)
+    assert workspace.label_rows("task") == expected["labels"]
+    assert [finding.outcome for finding in workspace.check([root / "task.judge.json"])] == ["ok", "ok"]
+
+
+def test_the_exported_judge_sends_what_it_sent(released):
+    root, expected = released
+    with scripted(lambda fields: "pass") as endpoint:
+        verdict = judgecal.load(root / "task.judge.json", base_url=endpoint.url).grade(**expected["fields"])
+    assert (verdict.label, endpoint.requests) == ("pass", [expected["request"]])
