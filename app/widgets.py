@@ -14,9 +14,9 @@ from app.markup import answer_name, part
 from judgecal.errors import JudgecalError
 from judgecal.judges.calls.meter import Estimate
 from judgecal.kinds import Kind
+from judgecal.phrases import plural
 from judgecal.records import Answer
 from judgecal.reports.outline import Section
-from judgecal.reports.wording import plural
 
 if TYPE_CHECKING:
     import altair as alt

@@ -9,8 +9,9 @@ from app.widgets import Tile, show
 from judgecal.calibration.alignment.result import BUDGET, Alignment, Change
 from judgecal.errors import NeedsLabels
 from judgecal.kinds import Kind
+from judgecal.phrases import plural
 from judgecal.reports.outline import Cell, Section, listing, measured
-from judgecal.reports.wording import plural, shortened
+from judgecal.reports.wording import shortened
 
 
 def draw(visit: Visit) -> None:

@@ -13,9 +13,10 @@ from app.views import more_labels, results
 from app.widgets import Tile, show
 from judgecal.calibration.looks import FIRST_LOOK, MAX_JUDGES, look_size
 from judgecal.calibration.report import Report
+from judgecal.phrases import plural
 from judgecal.reports import details, overview
 from judgecal.reports.outline import Cell, Section, listing, measured
-from judgecal.reports.wording import figure, plural
+from judgecal.reports.wording import figure
 from judgecal.runners import export
 from judgecal.store.ledger import Looked
 from judgecal.workspace.queues import QueueSummary

@@ -10,10 +10,11 @@ from app.markup import answer_name
 from app.uploads import column
 from app.widgets import Tile, literal, show
 from judgecal.kinds import Kind
+from judgecal.phrases import plural
 from judgecal.readers import Columns, Spellings, Table, as_name
 from judgecal.records import SKIP, Source
 from judgecal.reports.outline import Cell, Section, listing
-from judgecal.reports.wording import plural, shortened
+from judgecal.reports.wording import shortened
 from judgecal.rubric import Rubric
 from judgecal.traces import as_text
 from judgecal.workspace.importing import ImportSummary

@@ -6,7 +6,7 @@ from app import widgets
 from app.context import Visit
 from app.widgets import show
 from judgecal.calibration.looks import FIRST_LOOK
-from judgecal.reports.wording import plural
+from judgecal.phrases import plural
 from judgecal.workspace.queues import STRATIFIED_POOL
 
 

@@ -8,8 +8,9 @@ from app.views import rubric_form
 from app.widgets import Tile, show
 from judgecal.errors import BadInput
 from judgecal.kinds import KindName
+from judgecal.phrases import plural
 from judgecal.reports.outline import Cell
-from judgecal.reports.wording import figure, plural
+from judgecal.reports.wording import figure
 from judgecal.rubric import Rubric
 from judgecal.store.rubrics import parse_rubric
 from judgecal.workspace.starters import STARTERS, rubric_text

@@ -10,8 +10,9 @@ from app.markup import item_html, part
 from app.widgets import Tile, show
 from judgecal.labelling.invites import Invites
 from judgecal.labelling.team import Annotator, Conflict
+from judgecal.phrases import plural
 from judgecal.reports.outline import Cell, Section, measured
-from judgecal.reports.wording import bounds, number, plural, shortened
+from judgecal.reports.wording import bounds, number, shortened
 from judgecal.workspace.team import Team
 
 

@@ -8,8 +8,8 @@ from app.views import aligning, judge_form, more_labels, results, rubric_form
 from app.widgets import show
 from judgecal.calibration.report import Report
 from judgecal.labelling.study import Study
+from judgecal.phrases import plural
 from judgecal.records import digest
-from judgecal.reports.wording import plural
 from judgecal.store.ledger import Calibrated
 
 TABS = ("Results", "Details", "Judges", "Rubric", "Align", "More labels")

@@ -51,7 +51,8 @@ def import_(
 
 
 def draw_summary(summary: "ImportSummary") -> None:
-    from judgecal.reports.console import bullets, plural, say, table
+    from judgecal.phrases import plural
+    from judgecal.reports.console import bullets, say, table
 
     skipped = "".join(f", {count:,} skipped ({why})" for why, count in summary.skipped.items() if count)
     say(f"{summary.file}: {plural(summary.rows, 'row')}{skipped}." + " Nothing was written." * summary.dry_run, "bold")

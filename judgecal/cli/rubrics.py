@@ -57,7 +57,8 @@ def status(
 
 
 def _draw(status: "Status") -> None:
-    from judgecal.reports.console import bullets, figure, heading, plain, say
+    from judgecal.reports.console import bullets, heading, plain, say
+    from judgecal.reports.wording import figure
 
     say(heading(status.name, status.kind))
     if status.tally is None or status.approval is None:

@@ -8,9 +8,6 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from judgecal.phrases import plural as plural
-from judgecal.reports.wording import figure as figure
-
 MAX_WIDTH = 110  # longer lines are hard to read
 
 # Control characters other than tab and newline, text-direction overrides and unpaired surrogates.

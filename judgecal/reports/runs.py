@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from judgecal.phrases import plural
 from judgecal.records import Figure
-from judgecal.reports.wording import UNDEFINED, bounds, plural, shortened
+from judgecal.reports.wording import UNDEFINED, bounds, shortened
 from judgecal.suites.results import Case, Change, Comparison, Outcome, Score, Slice
 
 Tone = Literal["good", "bad", "warn", ""]

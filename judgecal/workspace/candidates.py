@@ -183,7 +183,11 @@ def examples(study: Study, config: JudgeConfig) -> list[Example]:
             raise BadInput(f'example "{item}" is not a dev item. A judge may not be shown the items that test it.')
         if (answer := study.gold.answers.get(item, SKIP)) == SKIP:
             raise BadInput(f'example "{item}" has no label.')
-        notes = [label.note for label in deciding(study.gold.labels[item]) if label.answer == answer and label.note]
+        # A note on a pair that was shown the other way round would praise the wrong side.
+        agreeing = [
+            label for label in deciding(study.gold.labels[item]) if label.answer == answer and not label.swapped
+        ]
+        notes = [label.note for label in agreeing if label.note]
         found.append(Example(fields, answer, notes[0] if notes else ""))
     return found
 

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from judgecal.reports.wording import plural
+from judgecal.phrases import plural
 from tests.app.driving import choose, click, field, press, sees
 
 AWKWARD = "<b>$HOME/$USER</b> ![x](x.png) __init__"

@@ -67,6 +67,12 @@ def test_a_frame_keeps_its_index_and_is_paid_for_once(judge, endpoint, tmp_path)
     assert "metadata" not in str(endpoint.requests)
 
 
+def test_a_gap_in_a_frames_column_does_not_turn_7_into_7_0(judge, endpoint):
+    endpoint.answer = lambda shown: "pass" if shown["output"] == "7" else "fail"
+    graded = judge.grade_frame(pd.DataFrame({"input": "question", "output": [7, None]}), cache=None)
+    assert graded["label"].tolist() == ["pass", "fail"]
+
+
 def test_grading_first_in_a_new_clone_leaves_the_workspaces_secrets_out_of_git(judge, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     subprocess.run(["git", "init", "--quiet"], check=True)

@@ -77,7 +77,7 @@ class Meter:
         if not self.accepts(served):
             raise OtherModel(
                 f"The endpoint now serves {served!r}, but this judge was measured as {self.served!r}. "
-                "Name that model in the rubric, or measure the new one with `calibrate --refresh` or `approve --refresh`."
+                "Name that model in the rubric, or measure the new one: `calibrate` and `approve` take --refresh."
             )
 
     def count_reused(self, reply: Verdict | None) -> None:
