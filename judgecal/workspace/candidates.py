@@ -178,17 +178,15 @@ def stored_definition(study: Study, key: str) -> Definition:
 def examples(study: Study, config: JudgeConfig) -> list[Example]:
     found = []
     for item in map(str, config.examples):
-        fields = study.item(item).fields
+        fields: Fields = study.item(item).fields
         if study.pool.part(item) != "dev":
             raise BadInput(f'example "{item}" is not a dev item. A judge may not be shown the items that test it.')
         if (answer := study.gold.answers.get(item, SKIP)) == SKIP:
             raise BadInput(f'example "{item}" has no label.')
-        # A note on a pair that was shown the other way round would praise the wrong side.
-        agreeing = [
-            label for label in deciding(study.gold.labels[item]) if label.answer == answer and not label.swapped
-        ]
-        notes = [label.note for label in agreeing if label.note]
-        found.append(Example(fields, answer, notes[0] if notes else ""))
+        noted = next((one for one in deciding(study.gold.labels[item]) if one.answer == answer and one.note), None)
+        if noted and noted.swapped:  # the note speaks of the sides as its writer saw them
+            fields, answer = study.rubric.kind.orders(fields)[1], study.rubric.kind.mirror(answer)
+        found.append(Example(fields, answer, noted.note if noted else ""))
     return found
 
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Container, Mapping
 
+from msgspec.structs import replace
+
 from judgecal.calibration.sample import Sample
 from judgecal.labelling.study import Study
 from judgecal.records import Answer, Split
+from judgecal.store.lines import LabelLine
 
 
 def dev_sample(study: Study, without_groups: Container[str] = ()) -> Sample:
@@ -27,8 +30,13 @@ def sample_of(
         split=split,
         items=study.items(gold),
         gold=list(gold.values()),
-        labels=[label for item in gold for label in study.gold.labels.get(item, ())],
+        labels=[_as_stored(label) for item in gold for label in study.gold.labels.get(item, ())],
         strata=[strata[item] for item in gold] if strata else None,
         stratum_sizes=stratum_sizes or {},
         training=[(study.item(item), study.gold.answers[item]) for item in dev],
     )
+
+
+def _as_stored(label: LabelLine) -> LabelLine:
+    """Reports and rewrites show a pair the stored way round, which is not always how a note's writer saw it."""
+    return replace(label, note=f"With the options swapped: {label.note}") if label.swapped and label.note else label

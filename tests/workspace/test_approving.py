@@ -9,7 +9,7 @@ import judgecal
 from judgecal.judges import prompt
 from judgecal.records import chance
 from tests.endpoint import BAD_KEY, GARBLED, scripted
-from tests.scenes import decision, files, label, labelled, opposite, right, rows, truth, workspace
+from tests.scenes import decision, files, label, labelled, opposite, pairs, right, rows, truth, workspace
 
 
 @pytest.fixture(scope="module")
@@ -323,3 +323,19 @@ def test_the_evidence_for_correcting_a_rate_leaves_out_errors_and_allows_for_gro
     evidence = space.approved("task").evidence
     (_, wrongly_passed), (wrongly_failed, _) = evidence.counts["all"]
     assert evidence.errors and wrongly_passed == wrongly_failed == 0 and evidence.design_effect > 1
+
+
+def test_an_example_pair_is_shown_as_the_writer_of_its_note_saw_it(tmp_path):
+    with scripted(lambda fields: "tie") as endpoint:
+        space = workspace(tmp_path, endpoint.url, kind="pairwise")
+        space.import_file("task", pairs(60))
+        desk, seen = space.desk("task", "first"), {}
+        for _ in range(8):
+            desk.answer(card := desk.next("dev"), "option_a", "A is better.")
+            seen[card.item] = card.fields["option_a"]
+        space.edit("task", judge(examples=list(seen)[:6]))
+        space.calibrate("task")
+    shots = [message["content"] for message in endpoint.requests[0]["messages"][1:-1]]
+    assert {text.split()[0] for text in list(seen.values())[:6]} == {"first", "second"}
+    for text, item, reply in zip(seen.values(), shots[::2], shots[1::2], strict=False):
+        assert f"<option_a>{text}<" in item and json.loads(reply)["verdict"] == "option_a"
