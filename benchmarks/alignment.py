@@ -27,10 +27,10 @@ from judgecal.workspace.samples import sample_of
 RUBRIC, JUDGE = "same-meaning", "small"
 
 
-def starting_judge(study: Study, model: str, *, bare: bool) -> dict[str, object]:
-    """One example of each answer, with no reasoning, keeps a small model's replies short enough for a CPU."""
+def starting_judge(study: Study, model: str, *, primed: bool) -> dict[str, object]:
+    """A primed one has an example of each answer, with no reasoning, which keeps a small model's replies short."""
     firsts = {study.gold.answers[item]: item for item in reversed(study.labelled_dev())}
-    return {"model": model, "settings": {"logprobs": True}, "examples": None if bare else sorted(firsts.values())}
+    return {"model": model, "settings": {"logprobs": True}, "examples": sorted(firsts.values()) if primed else None}
 
 
 def verdicts_of(study: Study, name: str, config: JudgeConfig, test: Sample) -> list[Verdict]:
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("answers", type=Path)
     parser.add_argument("--workspace", type=Path, required=True)
     parser.add_argument("--model", default="local:HuggingFaceTB/SmolLM2-1.7B-Instruct")
-    parser.add_argument("--bare", action="store_true", help="start from a judge with no examples")
+    parser.add_argument("--primed", action="store_true", help="start from a judge with two examples")
     parser.add_argument("--method", action="append", default=[])
     parser.add_argument("--budget", type=int, default=560)
     parser.add_argument("--test-questions", type=int, default=180)
@@ -68,7 +68,7 @@ def main() -> None:
     if RUBRIC not in space.names():
         space.new(RUBRIC, starter=RUBRIC, judges=None)
     space.import_file(RUBRIC, options.answers, human=["human"], group="input", random_sample=True)
-    space.edit(RUBRIC, {"judges": {JUDGE: starting_judge(space.study(RUBRIC), options.model, bare=options.bare)}})
+    space.edit(RUBRIC, {"judges": {JUDGE: starting_judge(space.study(RUBRIC), options.model, primed=options.primed)}})
     found = space.align(RUBRIC, JUDGE, budget=options.budget, methods=options.method, progress=progress)
     plan = found.plan
     print(f"Dev: built from {plan.build_items}, scored on {plan.held_out_items} in {plan.held_out_groups} groups.")
