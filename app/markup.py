@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from judgecal.kinds import Kind
+from judgecal.phrases import plural
 from judgecal.records import SKIP, Answer, Fields
 from judgecal.reports import wording
 from judgecal.traces import as_text, steps
@@ -70,7 +71,7 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    found.filters |= {write.__name__: write for write in (wording.figure, wording.plural, wording.shortened)}
+    found.filters |= {write.__name__: write for write in (wording.figure, plural, wording.shortened)}
     found.globals |= {"answer_name": answer_name}
     return found
 

@@ -63,7 +63,7 @@ def write_items(folder, size):
             gold = truth({"input": question})
             recorded = gold if draw.random() < 0.9 else "pass"
             item_rows.writerow([number, question, answer, f"topic {number % 10}", gold, recorded])
-            if number < LABELLED:
+            if number < min(LABELLED, size * 3 // 4):
                 label_rows.writerow([number, gold])
 
 

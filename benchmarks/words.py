@@ -7,21 +7,20 @@ Each line holds `id`, `task`, `messages` and a `reward` of 0 or 1, as for the ru
 
 import json
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import msgspec
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
+import judgecal
 from judgecal.calibration.baselines import fit_baselines
 from judgecal.calibration.sample import Sample
-from judgecal.judges.definition import WordsDefinition
-from judgecal.judges.words import train_words, words_verdict
 from judgecal.kinds import kind_of
 from judgecal.records import Fields, Item
 from judgecal.traces import as_text
@@ -35,6 +34,17 @@ def rate(grade: Callable[[Fields], object], items: Sequence[Item]) -> float:
     return 5 * len(items) / (time.process_time() - started)
 
 
+def exported(path: Path) -> tuple[judgecal.ApprovedJudge, int]:
+    """The baseline, through the gate and back from its file. The bar is 0, since only its speed is wanted here."""
+    with tempfile.TemporaryDirectory() as folder:
+        space, judges = judgecal.Workspace(folder), {"mini": None, "words": {"baseline": "bag_of_words"}}
+        space.new("done", starter="task-done", judges=judges, gate={"min_kappa": 0})
+        space.import_file("done", path, field="trace=messages", gold="reward", source="outcome", random_sample=True)
+        space.approve("done")
+        file = space.approved("done").write(folder)
+        return judgecal.load(file), file.stat().st_size
+
+
 def main(path: Path) -> None:
     runs = [json.loads(line) for line in path.read_bytes().splitlines()]
     items = [Item(run["id"], {"trace": run["messages"]}, run["task"]) for run in runs]
@@ -44,9 +54,8 @@ def main(path: Path) -> None:
     scores = fit_baselines(Sample(kind=kind, fields=["trace"], split="all", items=items, gold=gold))[
         "bag_of_words"
     ].scores
-    stored = msgspec.json.encode(train_words(kind, ["trace"], items, gold))
-    judge = msgspec.json.decode(stored, type=WordsDefinition)
-    ours = rate(lambda fields: words_verdict(judge, fields), items)
+    judge, size = exported(path)
+    ours = rate(lambda fields: judge.grade(**fields), items)
 
     texts, tasks = [as_text(run["messages"]) for run in runs], [run["task"] for run in runs]
     pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True), LogisticRegression(class_weight="balanced"))
@@ -54,7 +63,7 @@ def main(path: Path) -> None:
     pipeline.fit(texts, rewards)
     theirs = rate(lambda fields: pipeline.predict([as_text(fields["trace"])]), items)
 
-    print(f"{len(items)} traces; the stored judge takes {len(stored) / 1000:.0f} KB\n")
+    print(f"{len(items)} traces; the exported judge takes {size / 1000:.0f} KB\n")
     print("| | AUROC, grouped by task | traces a second | ratio |\n|---|---|---|---|")
     print(f"| judgecal, with reasons | {roc_auc_score(rewards, scores):.3f} | {ours:,.0f} | {ours / theirs:.1f} |")
     print(f"| scikit-learn pipeline | {roc_auc_score(rewards, margins):.3f} | {theirs:,.0f} | 1.0 |")

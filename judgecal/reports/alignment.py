@@ -6,9 +6,10 @@ from rich.padding import Padding
 from rich.table import Table
 
 from judgecal.calibration.alignment.result import Alignment, Change, Plan, Proposal
+from judgecal.phrases import plural
 from judgecal.reports.console import bullets, heading, plain, say, table
 from judgecal.reports.outline import more
-from judgecal.reports.wording import bounds, figure, number, plural, shortened
+from judgecal.reports.wording import bounds, figure, number, shortened
 
 FEW = 5
 _DIFF_STYLES = {"+": "green", "-": "red"}

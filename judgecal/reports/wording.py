@@ -1,6 +1,5 @@
 """How numbers and names are written, the same in the terminal, in charts and on pages."""
 
-from judgecal.phrases import plural as plural
 from judgecal.records import Figure
 
 UNDEFINED = "n/a"

@@ -17,6 +17,7 @@ from judgecal.rubric import JudgeConfig, Rubric
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 20_000
+_REPLACED_WHOLE = ("labels", "settings", "check")  # each is one value, in which even a null has a meaning
 
 
 def read_rubric(path: Path) -> Rubric:
@@ -64,7 +65,7 @@ def _merge(data: dict[Any, Any], changes: Mapping[Any, Any]) -> None:
     for key, value in changes.items():
         if value is None:
             data.pop(key, None)
-        elif isinstance(value, Mapping) and key != "labels":  # labels are one set of answers, replaced whole
+        elif isinstance(value, Mapping) and key not in _REPLACED_WHOLE:
             if not isinstance(data.get(key), dict):
                 data[key] = {}
             _merge(data[key], value)

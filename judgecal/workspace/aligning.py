@@ -11,9 +11,10 @@ from judgecal.calibration.alignment.result import BUDGET, METHODS, Alignment, Me
 from judgecal.errors import BadInput, NeedsLabels
 from judgecal.kinds import Binary
 from judgecal.labelling.study import Study
+from judgecal.readers.columns import listed
 from judgecal.records import Progress, unwatched
 from judgecal.rubric import JudgeConfig
-from judgecal.workspace.calibrating import expose, listed
+from judgecal.workspace.calibrating import expose
 from judgecal.workspace.candidates import example_groups, judge_names
 from judgecal.workspace.samples import dev_sample
 from judgecal.workspace.status import Statuses

@@ -9,7 +9,7 @@ from judgecal.calibration.sample import Baseline, Sample
 from judgecal.errors import NeedsLabels
 from judgecal.judges.definition import WordsDefinition
 from judgecal.labelling.study import Study
-from judgecal.readers.columns import listed as listed
+from judgecal.readers.columns import listed
 from judgecal.records import Progress, Verdict, unwatched
 from judgecal.reports.shown import ShownReport, shown
 from judgecal.store.ledger import Calibrated, Exposed

@@ -26,13 +26,12 @@ class Sampling(Importing, Approving):
         from judgecal.readers import read_table
 
         fingerprint, results = self.approved(rubric).fingerprint, read_table(graded)
-        if {row[results.column("judge")] for row in results.rows} != {fingerprint}:
+        id_key, label_key, judge_key = map(results.column, ("id", "label", "judge"))
+        if {row[judge_key] for row in results.rows} != {fingerprint}:
             raise BadInput(f'{results.name} was not graded by the judge that is approved for "{rubric}" now.')
         with self.study(rubric).changing() as study:
             answers = {str(answer): answer for answer in study.rubric.kind.answers}
-            said = [
-                (str(row[results.column("id")]), answers.get(str(row[results.column("label")]))) for row in results.rows
-            ]
+            said = [(str(row[id_key]), answers.get(str(row[label_key]))) for row in results.rows]
             # Seeded by the run: sampling it twice changes nothing, so nobody draws again for a kinder sample.
             draw = random.Random(f"{fingerprint}{said}")
             chosen = nsmallest(

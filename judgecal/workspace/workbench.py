@@ -66,9 +66,7 @@ class Workbench(Rubrics):
         with self.study(rubric).changing() as study:
             old = msgspec.to_builtins(study.rubric.judges.get(name)) or {}
             changed = {key: config.get(key) for key in [*old, *config] if config.get(key) != old.get(key)}
-            # Blanked first, or the new mappings would be merged into the old.
-            text = edit_rubric(study.path.read_bytes(), {"judges": {name: dict.fromkeys(changed, "")}})
-            text = edit_rubric(text, {**changes, "judges": {name: changed}})
+            text = edit_rubric(study.path.read_bytes(), {**changes, "judges": {name: changed}})
             if (parsed := parse_rubric(text, study.path).judges.get(name)) is None:
                 raise BadInput("A judge needs a model, a check or a baseline.")
             if not parsed.baseline:

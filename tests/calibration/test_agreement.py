@@ -98,7 +98,7 @@ def test_an_error_counts_as_the_farthest_answer_and_ranks_last():
     failing, wrong = judged(gold, [None, 2, 4, None] * 10, SCALE), judged(gold, [5, 2, 4, 1] * 10, SCALE)
     assert (failing.kappa, failing.pairwise_accuracy) == (wrong.kappa, wrong.pairwise_accuracy)
     assert (failing.errors, failing.error_rate.value, np.sum(failing.confusion)) == (20, 0.5, 20)
-    assert failing.counts == wrong.counts
+    assert failing.counts == {"all": failing.confusion}
     graded = judged(["fail", "pass", "pass"], [Verdict("fail", score=-9.0), Verdict("pass", score=3.0), None])
     assert graded.pairwise_accuracy.value == 0.5
 

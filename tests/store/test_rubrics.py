@@ -72,6 +72,12 @@ def test_new_refuses_unsafe_and_taken_names(tmp_path, name):
         space.new(name, "binary")
 
 
+def test_an_edit_replaces_settings_whole_and_keeps_a_null_in_them(tmp_path):
+    read(tmp_path, PLAIN + "judges: {a: {model: m, settings: {seed: 1}}}")
+    edited = judgecal.Workspace(tmp_path).edit("r", {"judges": {"a": {"settings": {"temperature": None}}}})
+    assert edited.judges["a"].settings == {"temperature": None}
+
+
 def test_settings_are_what_json_would_send(tmp_path):
     text = 'kind: binary\nquestion: "\\ud83d\\ude00?"\njudges: {a: {model: m, settings: {logit_bias: {50256: -100}}}}'
     rubric = read(tmp_path, text)
