@@ -33,8 +33,8 @@ CLAUSES = {
         "undecided": "it has given no valid answer on {value} of the items, where {limit} is allowed",
     },
     "probe": {
-        "passed": "it is not shown to reward {subject}, which won over {value} of the items that it had put low",
-        "failed": "it rewards {subject}, which won over {value} of the items that it had put low (at least {low})",
+        "passed": "{subject} swayed it on {value} of the items that it had put low, too few to block it",
+        "failed": "it rewards {subject}, which swayed it on {value} of the items that it had put low (at least {low})",
     },
 }
 ON_TEST = {
