@@ -92,18 +92,16 @@ class Approving(Statuses):
         strata = {item: pool.strata[item] for item in items} if pool.strata else None
         sample = sample_of(study, "test", gold, strata, pool.stratum_sizes)
         check_columns(sample, by)
-        for last in [look for look in study.history.looks() if look.key == judge.key][-1:]:
+        if last := next((look for look in reversed(study.history.looks()) if look.key == judge.key), None):
             said = _digest_of([judge.recall(item) for item in sample.items])
             if (last.verdicts, last.nth_judge, last.gate, last.gold) == (said, nth, gate, gold):
                 return last
         if isinstance(judge, Recorded) and (missing := sum(judge.recall(item) is None for item in sample.items)):
             raise BadInput(f'Judge "{judge.name}" has no recorded verdict on {missing} of the test items. Import them.')
         study.freeze_queue()
-        verdicts, probes, baselines = (
-            judge.verdicts(sample.items, progress),
-            judge.probes(progress),
-            fit_baselines(sample),
-        )
+        verdicts = judge.verdicts(sample.items, progress)
+        probes = judge.probes(progress)
+        baselines = fit_baselines(sample)
         with study.changing():
             nth = self._place_in_ledger(study, judge)
             report = measure(
