@@ -1,8 +1,8 @@
-"""Safetensors to GGUF without torch, for Llama models with the tokenizer of SmolLM2."""
+"""Safetensors to GGUF without torch, for the SmolLM2 and SmolLM3 families."""
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gguf
 import numpy as np
@@ -11,7 +11,18 @@ from numpy.typing import NDArray
 from judgecal.errors import BadInput
 
 QUANTISATION = "Q4_0"  # llama.cpp has its fastest CPU kernels for this one
-_PRE_TOKENIZERS = ["Digits", "ByteLevel"]
+
+
+class _Family(NamedTuple):
+    splitters: list[str]  # the steps of its pre-tokenizer
+    pre_tokenizer: str  # llama.cpp's name for them
+
+
+# By architecture. Both have a Llama's tensors.
+_FAMILIES = {
+    "llama": _Family(["Digits", "ByteLevel"], "smollm"),
+    "smollm3": _Family(["Split", "ByteLevel"], "smaug-bpe"),
+}
 
 
 def check_convertible(repo: str, folder: Path) -> None:
@@ -19,9 +30,10 @@ def check_convertible(repo: str, folder: Path) -> None:
     config, tokenizer = _json(folder / "config.json"), _json(folder / "tokenizer.json")
     splitters = [step["type"] for step in (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])]
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
+    family = _FAMILIES.get(config.get("model_type", ""))
     obstacles = {
-        f"its architecture is {config.get('model_type', 'not given')}": config.get("model_type") != "llama",
-        "its tokenizer is of another family": splitters != _PRE_TOKENIZERS,
+        f"its architecture is {config.get('model_type', 'not given')}": not family,
+        "its tokenizer is of another family": family and splitters != family.splitters,
         "it scales its position embeddings": rope.get("rope_type", rope.get("type", "default")) != "default",
         "its weights are already quantised": "quantization_config" in config,
         "it has no chat template": not _chat_template(folder),
@@ -35,7 +47,7 @@ def check_convertible(repo: str, folder: Path) -> None:
 
 def convert(folder: Path, target: Path) -> None:
     config = _json(folder / "config.json")
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     _add_shape(writer, config)
     _add_tokenizer(writer, folder, config)
     _add_weights(writer, folder, config)
@@ -70,7 +82,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
         )
     padded = [tokens.get(number, (f"[PAD{number}]", gguf.TokenType.UNUSED)) for number in range(config["vocab_size"])]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_FAMILIES[config["model_type"]].pre_tokenizer)
     writer.add_token_list([text for text, _ in padded])
     writer.add_token_types([kind for _, kind in padded])
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
