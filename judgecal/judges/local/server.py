@@ -53,10 +53,12 @@ def _start(model: str) -> LocalServer:
         raise BadInput(
             f"local:{model} needs judgecal's extra `local`. Install it again with that: '.[local]' in a checkout."
         )
+    from judgecal.judges.local.template import undated
     from judgecal.judges.local.weights import find_weights
 
     api_key = secrets.token_urlsafe()
     orders = {"api_key": api_key, "slots": SLOTS, "context": _context(), **msgspec.to_builtins(find_weights(model))}
+    orders["template"] = undated(orders["template"])
     with tempfile.TemporaryFile() as log:
         process = _spawn(log)
         assert process.stdin and process.stdout

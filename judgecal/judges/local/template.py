@@ -1,6 +1,8 @@
-"""A model's chat template, guarded so that an item cannot end its own turn and speak as the system."""
+"""A model's chat template, changed so that an item cannot speak as the system, and the prompt is the same each day."""
 
 import json
+import re
+from datetime import date
 from pathlib import Path
 
 import gguf
@@ -21,6 +23,16 @@ _GUARD = """
 {%- endfor -%}
 {%- set messages = guarded.messages -%}
 """
+
+
+_TODAY = date(2026, 1, 1)
+_ASKS_THE_DATE = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
+
+
+def undated(template: str) -> str:
+    """Some templates tell the model today's date, which would make an approved judge another one each day."""
+    given = f'{{%- set date_string = "{_TODAY:%d %b %Y}" -%}}'  # llama.cpp sets this one itself
+    return given + _ASKS_THE_DATE.sub(lambda call: json.dumps(_TODAY.strftime(call[2])), template)
 
 
 def guarded_template(path: Path) -> str:
