@@ -43,7 +43,7 @@ class World:
         return [Verdict("pass" if signal > 0 else "fail", score=float(expit(signal))) for signal in signals]
 
     def rewrite(self, message: str) -> Rewrite:
-        return Rewrite(reasoning="Look closely.", verdict="pass")
+        return Rewrite(instructions="Look closely.")
 
     def true_kappa(self, config: JudgeConfig) -> float:
         """Half of the items pass, so it is the sum of the two recalls, less one."""

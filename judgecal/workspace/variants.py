@@ -121,7 +121,7 @@ class _Rehearsal:
             return saved
         read = len(PROMPT + message) // CHARACTERS_A_TOKEN
         self._rewriting = Meter(writer.access, None, writer.model).estimate(1, 0, read, USUAL_REPLY_TOKENS)
-        return Rewrite(reasoning="?" * USUAL_REPLY_TOKENS * CHARACTERS_A_TOKEN, verdict="pass")
+        return Rewrite(instructions="?" * USUAL_REPLY_TOKENS * CHARACTERS_A_TOKEN)
 
 
 def _rewriter(dataset: Dataset, config: ModelConfig, name: str) -> ModelConfig:
