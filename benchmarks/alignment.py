@@ -15,7 +15,7 @@ from random import Random
 from judgecal import Workspace
 from judgecal.calibration.agreement import kappa, kappa_gain
 from judgecal.calibration.alignment.choosing import errors
-from judgecal.calibration.alignment.result import OF_A_MODEL
+from judgecal.calibration.alignment.result import OF_A_MODEL, Alignment
 from judgecal.labelling.pool import split_of
 from judgecal.reports.alignment import print_alignment
 from judgecal.reports.wording import figure
@@ -23,7 +23,8 @@ from judgecal.workspace.entrants import Runnable
 from judgecal.workspace.samples import sample_of
 
 RUBRIC, JUDGE = "same-meaning", "small"
-DEV_LABELS, DEV_UNLABELLED, TEST_LABELS, BUDGET = 40, 30, 60, 600
+DEV_LABELS, DEV_UNLABELLED, TEST_LABELS, BUDGET = 40, 30, 100, 600
+SETTINGS = {"logprobs": True, "chat_template_kwargs": {"enable_thinking": False}}
 
 
 def chosen(answers: Path) -> list[dict[str, str]]:
@@ -45,33 +46,42 @@ def progress(task: str, done: int, total: int, last: list[object] = []) -> None:
         print(f"{now[0]}: {done}/{total}", file=sys.stderr, flush=True)
 
 
+def compare_on_test(space: Workspace, found: Alignment) -> None:
+    """Beside the plain judge: the proposal that was added, the hardened one, and the rewritten instructions alone."""
+    dataset = space.dataset(RUBRIC)
+    test = sample_of(dataset, "test", {item: dataset.gold.answers[item] for item in dataset.pool.test})
+    configs = {"plain": dataset.rubric.judges[JUDGE]}
+    for one in found.proposals:
+        added = found.added and one is found.proposals[0]
+        if added or one.swayed or one.name.removesuffix(" + threshold") == "instructions":
+            configs[one.name] = one.config
+    said = []
+    print(f"\n| test, {len(test.items)} answers | kappa | gain | errors |\n|---|---|---|---|")
+    for name, config in configs.items():
+        said.append(verdicts := Runnable.declared(dataset, name, config).verdicts(test.items, progress))
+        gain = figure(kappa_gain(test, verdicts, said[0])) if len(said) > 1 else ""
+        print(f"| {name} | {figure(kappa(test, verdicts))} | {gain} | {errors(verdicts)} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("answers", type=Path)
     parser.add_argument("--workspace", type=Path, required=True)
-    parser.add_argument("--model", default="local:HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--model", default="local:HuggingFaceTB/SmolLM3-3B")
     options = parser.parse_args()
 
     space = Workspace(options.workspace)
     if RUBRIC not in space.names():
-        space.new(RUBRIC, starter=RUBRIC, judges={JUDGE: {"model": options.model, "settings": {"logprobs": True}}})
+        space.new(RUBRIC, starter=RUBRIC, judges={JUDGE: {"model": options.model, "settings": SETTINGS}})
         space.import_file(RUBRIC, chosen(options.answers), human="human", group="group", random_sample=True)
     found = space.align(RUBRIC, JUDGE, budget=BUDGET, methods=OF_A_MODEL, progress=progress)
     print_alignment(found)
     for one in found.proposals:
         print(f"\n{one.name}: swayed {one.swayed}\n{one.diff}", flush=True)
 
-    # The one proposal that meets the test labels was chosen before any of them was read.
-    dataset = space.dataset(RUBRIC)
-    test = sample_of(dataset, "test", {item: dataset.gold.answers[item] for item in dataset.pool.test})
-    said = []
-    print(f"\n| test, {len(test.items)} answers | kappa | errors |\n|---|---|---|")
-    for name in dict.fromkeys([JUDGE, found.added or JUDGE]):
-        config = dataset.rubric.judges[name]
-        said.append(Runnable.declared(dataset, name, config).verdicts(test.items, progress))
-        print(f"| {name} | {figure(kappa(test, said[-1]))} | {errors(said[-1])} |", flush=True)
-    print(f"| gain | {figure(kappa_gain(test, said[-1], said[0]))} | |\n", flush=True)
-    print(space.approve(RUBRIC, found.added or JUDGE, progress=progress))
+    # The one judge that meets the gate was chosen before any test label was read.
+    print(space.approve(RUBRIC, found.added or JUDGE, progress=progress), flush=True)
+    compare_on_test(space, found)
 
 
 if __name__ == "__main__":
