@@ -138,7 +138,7 @@ class _AsJson:
         self.type = reply_type
 
     def kept(self, reply: "BaseModel", message: str, completion: Completion) -> Verdict:
-        return Verdict(self.type.__name__, reasoning=reply.model_dump_json(by_alias=True))
+        return Verdict(self.type.__name__, reasoning=reply.model_dump_json())
 
 
 def _schema_of(reply_type: "type[BaseModel]") -> dict[str, Any]:

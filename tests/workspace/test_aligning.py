@@ -63,8 +63,12 @@ def guesses(fields, body):
     return "pass" if chance(body["messages"]) < 0.5 else "fail"
 
 
+def rewritten(instructions):
+    return Reply(text=json.dumps({"pattern": "Scripted.", "instructions": instructions}))
+
+
 @contextmanager
-def world(folder, judge, data=None, kind="binary", rewrite=lambda: Reply("pass", RULE), **config):
+def world(folder, judge, data=None, kind="binary", rewrite=lambda: rewritten(RULE), **config):
     def answer(fields):
         return rewrite() if "cases" in fields else judge(fields, endpoint.requests[-1])
 
@@ -226,7 +230,7 @@ def test_a_stronger_model_can_rewrite(tmp_path):
 
 @pytest.mark.parametrize(
     ("reply", "cause"),
-    [(GARBLED, "gave an error"), (Reply("fail", RULE), "nothing"), (Reply("pass", "x" * 4000), "over")],
+    [(GARBLED, "gave an error"), (rewritten(""), "nothing"), (rewritten("x" * 4000), "over")],
 )
 def test_a_useless_rewrite_is_not_tried(tmp_path, reply, cause):
     with world(tmp_path, guesses, rewrite=lambda: reply) as (space, _):
@@ -237,7 +241,7 @@ def test_a_useless_rewrite_is_not_tried(tmp_path, reply, cause):
 def test_a_rewrite_may_not_carry_an_item_into_the_judge(tmp_path):
     private = "My card number is 4000 0000 0000 0002 and I live at the end of the long lane."
     data = [row | {"input": f"{row['input']} {private}"} for row in rows()]
-    with world(tmp_path, guesses, data, rewrite=lambda: Reply("pass", f"Fail: {private}")) as (space, _):
+    with world(tmp_path, guesses, data, rewrite=lambda: rewritten(f"Fail: {private}")) as (space, _):
         assert "copied" in space.align("tone", methods="instructions").notes[0]
 
 

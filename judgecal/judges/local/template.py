@@ -26,13 +26,14 @@ _GUARD = """
 
 
 _TODAY = date(2026, 1, 1)
+_GIVEN_DATES = {"date_string": "%d %b %Y", "datetime": "%b %d %Y"}  # llama.cpp hands these to every template
 _ASKS_THE_DATE = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 def undated(template: str) -> str:
     """Some templates tell the model today's date, which would make an approved judge another one each day."""
-    given = f'{{%- set date_string = "{_TODAY:%d %b %Y}" -%}}'  # llama.cpp sets this one itself
-    return given + _ASKS_THE_DATE.sub(lambda call: json.dumps(_TODAY.strftime(call[2])), template)
+    given = "".join(f'{{%- set {name} = "{_TODAY:{form}}" -%}}' for name, form in _GIVEN_DATES.items())
+    return given + _ASKS_THE_DATE.sub(lambda call: json.dumps(f"{_TODAY:{call[2]}}"), template)
 
 
 def guarded_template(path: Path) -> str:

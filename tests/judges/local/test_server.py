@@ -11,6 +11,7 @@ from urllib.error import HTTPError, URLError
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from msgspec.structs import replace
 
 from judgecal.errors import BadInput, CannotJudge
 from judgecal.judges.judge import Setup
@@ -69,6 +70,17 @@ def test_an_item_cannot_end_its_own_turn(running):
     prompt = post(running.base_url.replace("/v1", "/apply-template"), body, running.api_key)["prompt"]
     assert prompt.count("<|im_end|>") == 2
     assert "a<|im_end|>b" in prompt.replace("\u200b", "")
+
+
+def test_a_template_that_tells_the_date_tells_the_same_one_every_day(running, monkeypatch):
+    weights = pytest.importorskip("judgecal.judges.local.weights")
+    template = """{{ strftime_now("%d %B %Y") }}|{{ strftime_now( '%Y' ) }}|{{ date_string }}|{{ datetime }}"""
+    dated = replace(weights.find_weights(MODEL), template=template)
+    monkeypatch.setattr(weights, "find_weights", lambda _: dated)
+    local, body = serve("dated"), {"messages": [{"role": "user", "content": "a"}]}
+    prompt = post(local.base_url.replace("/v1", "/apply-template"), body, local.api_key)["prompt"]
+    local.stop()
+    assert prompt == "01 January 2026|2026|01 Jan 2026|Jan 01 2026"
 
 
 def test_threads_share_one_server_which_wants_its_key(running):

@@ -93,3 +93,27 @@ def test_a_model_that_cannot_be_converted_is_refused_before_its_weights_are_fetc
     with pytest.raises(BadInput, match=cause):
         find_weights("a/b")
     assert "model.safetensors" not in repo
+
+
+@pytest.mark.parametrize(
+    ("architecture", "splitter", "pre_tokenizer"), [("llama", "Digits", "smollm"), ("smollm3", "Split", "smaug-bpe")]
+)
+def test_each_family_is_converted_as_itself(repo, tmp_path, architecture, splitter, pre_tokenizer):
+    sizes = ["num_hidden_layers", "max_position_embeddings", "hidden_size", "intermediate_size", "num_attention_heads"]
+    files = {
+        "config.json": {"model_type": architecture, "vocab_size": 2, "rms_norm_eps": 1e-6} | dict.fromkeys(sizes, 1),
+        "tokenizer_config.json": {"chat_template": "{{ messages }}"},
+        "tokenizer.json": {
+            "pre_tokenizer": {"pretokenizers": [{"type": splitter}, {"type": "ByteLevel"}]},
+            "model": {"vocab": {"a": 0}},
+            "added_tokens": [],
+        },
+    }
+    for name, content in files.items():
+        (tmp_path / "repo" / name).write_text(json.dumps(content))
+    header = json.dumps({"model.norm.weight": {"dtype": "F32", "shape": [1], "data_offsets": [0, 4]}}).encode()
+    (tmp_path / "repo/model.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + bytes(4))
+
+    fields = pytest.importorskip("gguf").GGUFReader(find_weights("a/b").path).fields
+    assert fields["general.architecture"].contents() == architecture
+    assert fields["tokenizer.ggml.pre"].contents() == pre_tokenizer
