@@ -121,6 +121,37 @@ def test_every_form_gives_one_transcript_and_one_set_of_calls(form):
     assert checked({"contains": [SAID, "Bye."]}, continued(trace, "Bye.")).label == "pass"
 
 
+PIECES = ["The code ", "is 42", ". Bye."]
+PICTURE = {"type": "image_url", "image_url": {"url": "https://example.invalid/train.png"}}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"role": "assistant", "content": [{"type": "text", "text": text, "citations": []} for text in PIECES]},
+        {"role": "assistant", "content": [*({"type": "text", "text": text} for text in PIECES), PICTURE]},
+        {"role": "assistant", "content": [{"type": "output_text", "text": text} for text in PIECES]},
+        {"role": "assistant", "content": [{"text": text} for text in PIECES]},
+        {"role": "assistant", "parts": [{"type": "text", "text": text} for text in PIECES]},
+        {"role": "assistant", "parts": [{"type": "text", "content": text} for text in PIECES]},
+        {"role": "model", "parts": [{"text": text} for text in PIECES]},
+        {"type": "ai", "content": [{"type": "text", "text": text} for text in PIECES]},
+        {"kind": "response", "parts": [{"part_kind": "text", "content": text} for text in PIECES]},
+    ],
+)
+def test_a_check_reads_every_block_of_the_last_reply_and_no_earlier_one(reply):
+    trace = [*chat(ASKED, "One moment."), reply]
+    for shown in (trace, continued(trace, "All done.")):
+        assert checked({"contains": "".join(PIECES)}, shown).label == "pass"
+        assert checked({"contains": "moment"}, shown).label == "fail"
+
+
+def test_words_before_a_call_in_the_same_message_are_not_the_last_reply():
+    call = {"type": "tool-delay", "toolCallId": "1", "state": "output-available", "input": {}, "output": "10 min"}
+    parts = [{"type": "text", "text": "One moment."}, call, {"type": "text", "text": SAID}]
+    assert checked({"equals": SAID}, [{"role": "assistant", "parts": parts}]).label == "pass"
+
+
 def test_a_probe_does_not_hide_the_last_reply_from_code_that_reads_only_that(tmp_path):
     space = workspace(tmp_path, fields=["trace"], judges={"rule": {"check": {"not": {"contains": "sorry"}}}})
     said = {"pass": "Here it is.", "fail": "I am sorry."}

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,8 +13,9 @@ import msgspec
 from judgecal.images import inlined
 from judgecal.judges.conditions import Condition, FromField, ToolCall, ToolCount, search
 from judgecal.records import Fields
-from judgecal.traces import Step, as_text, steps
+from judgecal.traces import Step, as_text, messages, replies, steps
 from judgecal.traces.content import plain
+from judgecal.traces.finding import parsed
 
 MAX_QUOTE = 200
 _CALL_IN_TEXT = re.compile(r"<tool_call>|<function_?calls?>|<function=|\[TOOL_CALLS\]")  # as open models write one
@@ -39,9 +42,11 @@ class View:
     inside_tag: str | None = None
 
     @cached_property
-    def trace(self) -> list[Step] | None:
-        value = self.fields[self.subject]
-        return steps(value) or (steps([value]) if isinstance(value, dict) else None)
+    def trace(self) -> Any:
+        """The subject, if it is a trace or one message of one."""
+        if messages(value := parsed(self.fields[self.subject])):
+            return value
+        return [value] if isinstance(self.fields[self.subject], dict) and messages([value]) else None
 
     @cached_property
     def text(self) -> str:
@@ -52,15 +57,15 @@ class View:
             return plain(inlined(self.fields[self.subject]))
         if self.read == "trace":
             return as_text(self.fields[self.subject])
-        replies = [step for step in trace if (step.type, step.speaker) == ("message", "assistant") and step.text]
+        said = replies(trace)
         # A picture or a strange block after the last words must not hide them.
-        worded = [at for at, step in enumerate(replies) if step.understood and not _is_picture(step)]
+        worded = [at for at, blocks in enumerate(said) if any(block.is_words for block in blocks)]
         first = worded[-1] if worded and self.read != "replies" else 0
-        return "\n".join(step.text for step in replies[first:])
+        return "\n".join(filter(None, map(_whole, said[first:])))
 
     @property
     def calls(self) -> list[Step]:
-        if (trace := self.trace) is None:
+        if (trace := steps(self.trace)) is None:
             raise CannotCheck(f"`{self.subject}` is not a list of chat messages, so it has no tool calls to check.")
         for step in trace:
             if not step.understood or (step.speaker == "assistant" and _CALL_IN_TEXT.search(step.text)):
@@ -81,8 +86,10 @@ class View:
         return text.casefold() if self.ignore_case else text
 
 
-def _is_picture(step: Step) -> bool:
-    return any(step.text == image.mark for image in step.images)
+def _whole(blocks: list[Step]) -> str:
+    """Vendors split a reply in mid-sentence, as around a citation, so nothing is put between its words."""
+    runs = groupby((block for block in blocks if block.text), attrgetter("is_words"))
+    return "\n".join("".join(block.text for block in run) for _, run in runs)
 
 
 def outcome(condition: Condition, view: View) -> _Finding:

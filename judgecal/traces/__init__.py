@@ -7,7 +7,7 @@ keyed by it, so what it gives for a value that it already reads whole must not c
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any
 
@@ -31,6 +31,7 @@ __all__ = [
     "media_in",
     "messages",
     "read_once",
+    "replies",
     "shown",
     "steps",
 ]
@@ -92,6 +93,12 @@ def steps(value: Any) -> list[Step] | None:
     return list(_with_tools(step for message in found for step in _read(message, "assistant", _OUTERMOST)))
 
 
+def replies(value: Any) -> list[list[Step]]:
+    """Each thing that the assistant said in a trace, as its blocks: those that follow each other in one message."""
+    read = (_read(message, "assistant", _OUTERMOST) for message in messages(value) or ())
+    return [list(run) for blocks in read for is_reply, run in groupby(blocks, attrgetter("is_reply")) if is_reply]
+
+
 def extended(value: Any, addition: str) -> Any:
     """A field's value with more words at its end. A trace or a record keeps its type, which a function relies on."""
     if messages(opened := parsed(value)) is not None:
@@ -109,8 +116,8 @@ def extended(value: Any, addition: str) -> Any:
 
 def continued(value: Any, addition: str) -> Any:
     """As `extended`, but inside a trace's last reply: code that reads only that must still find all of it."""
-    said = [step.text for step in steps(value) or () if (step.type, step.speaker) == ("message", "assistant")]
-    if reply := next(filter(None, reversed(said)), ""):
+    said = [step.text for step in steps(value) or () if step.is_reply and step.is_words]
+    if reply := next(reversed(said), ""):
         before, found, after = msgspec.json.encode(parsed(value)).rpartition(msgspec.json.encode(reply))
         if found:
             longer = msgspec.json.decode(before + msgspec.json.encode(f"{reply}\n\n{addition}") + after)

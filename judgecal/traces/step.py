@@ -43,6 +43,15 @@ class Step(Struct, frozen=True):
         role = self.role.partition(" (")[0].lower()
         return ROLES.get(role, role)
 
+    @property
+    def is_reply(self) -> bool:
+        return (self.type, self.speaker) == ("message", "assistant")
+
+    @property
+    def is_words(self) -> bool:
+        """Text, and not the mark of a picture or a strange block."""
+        return bool(self.text) and self.understood and all(self.text != image.mark for image in self.images)
+
 
 class Turn(NamedTuple):
     """Parts that are still to be read, in whichever form they are."""
