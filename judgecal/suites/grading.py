@@ -22,8 +22,7 @@ from judgecal.judges.model import ModelJudge
 from judgecal.readers import Columns, TableSource, stream_items, write_table
 from judgecal.readers.groups import fingerprint, grouped
 from judgecal.readers.sources import paths_in
-from judgecal.records import NOT_APPLICABLE, Fields, Figure, Progress, Verdict, unwatched
-from judgecal.stats.rates import wilson
+from judgecal.records import NOT_APPLICABLE, Fields, Progress, Verdict, unwatched
 from judgecal.suites.applicability import too_seldom
 from judgecal.suites.cases import GROUP_KEY
 from judgecal.suites.reading import JUDGE_SCORE
@@ -36,10 +35,16 @@ TEXT_HASH = "text_hash"  # ties a graded row to the text that was graded
 _HEAD = 1000  # items, from which the rule for groups is chosen
 
 
+class Counted(Struct):
+    """A share of the rows. It has no bounds: those must allow for trials and groups, which `score` does."""
+
+    value: float
+
+
 class Graded(Struct, kw_only=True):
     n: int  # every row, errors included
     errors: int
-    pass_rate: Figure | None  # as judged, taking each row by itself
+    pass_rate: Counted | None  # as judged
     corrected_pass_rate: None = None  # only `score` has one, from labels on this run
     out: str
     judge: str
@@ -174,7 +179,7 @@ class Grading:
         return Graded(
             n=n,
             errors=errors,
-            pass_rate=wilson(sum(self._labels[answer] for answer in file.passing) / rated, rated) if rated else None,
+            pass_rate=Counted(sum(self._labels[answer] for answer in file.passing) / rated) if rated else None,
             out=str(out),
             judge=file.fingerprint,
             labels={str(answer): self._labels[answer] for answer in file.definition.answers},

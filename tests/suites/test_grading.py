@@ -52,7 +52,7 @@ def test_a_file_is_graded_once_with_errors_counted_apart(endpoint, grade):
     code, first = grade("--prices", "1,0")
     _, second = grade()
     assert (code, first["n"], first["errors"], first["causes"]) == (0, 40, 1, {"too long": 1})
-    assert first["pass_rate"]["value"] == pytest.approx(20 / 39)
+    assert first["pass_rate"] == {"value": pytest.approx(20 / 39)}
     assert first["corrected_pass_rate"] is None
     assert first["usage"]["cost"] == pytest.approx(first["usage"]["tokens_in"] / 1e6)
     assert (second["usage"]["called"], second["usage"]["reused"], len(endpoint.requests)) == (0, 40, 40)
