@@ -7,7 +7,7 @@ import argparse
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from statistics import fmean
+from statistics import fmean, stdev
 
 from scipy.special import expit, logit, ndtr, ndtri
 
@@ -72,19 +72,23 @@ def change(world: World, labels: int, group_size: int) -> float:
     return world.true_kappa(added.config) - world.true_kappa(START) if added else 0.0
 
 
+def cell(changes: list[float]) -> str:
+    error = stdev(changes) / len(changes) ** 0.5
+    return f"{fmean(one > 1e-9 for one in changes):.0%}; {fmean(changes):+.3f} ± {error:.3f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=2_000)
     parser.add_argument("--labels", type=int, action="append", help="over 30, there are four to a group")
     options = parser.parse_args()
     sizes = [(labels, 1 if labels <= 30 else 4) for labels in options.labels or [30]]
-    print("Each cell: how often a better judge is added; the mean change in true kappa.\n")
+    print("Each cell: how often a better judge is added; the mean change in true kappa, and its standard error.\n")
     print(f"| kappa, and with changed prompts | {' | '.join(f'{n} labels, {size} to a group' for n, size in sizes)} |")
     print("|---" * (1 + len(sizes)) + "|")
     for start, changed in [(0.3, 0.6), (0.5, 0.5), (0.5, 0.4), (0.5, 0.3)]:
         runs = [[change(World(seed, start, changed), *size) for seed in range(options.runs)] for size in sizes]
-        cells = [f"{fmean(one > 1e-9 for one in changes):.0%}; {fmean(changes):+.3f}" for changes in runs]
-        print(f"| {start} to {changed} | {' | '.join(cells)} |", flush=True)
+        print(f"| {start} to {changed} | {' | '.join(map(cell, runs))} |", flush=True)
 
 
 if __name__ == "__main__":

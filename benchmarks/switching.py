@@ -1,15 +1,17 @@
 """How many new labels it takes to replace an approved judge with one that is as good.
 
-    python -m benchmarks.switching [--runs 1000] [--table FILE.csv OLD NEW]...
+    python -m benchmarks.switching [--runs 1000] [--table FILE.csv JUDGE JUDGE]...
 
 The old judge is labelled until the gate approves it on agreement and recall. The new one then gets every look from
 that one on, at the first place in the ledger, and for comparison at the second. With `--table`, the items are drawn
-from a table of real verdicts (columns `human`, OLD and NEW, each with its `_swapped` for pairs).
+from a table of real verdicts (columns `human` and the two judges, each with its `_swapped` for pairs), and each judge
+replaces the other in turn.
 """
 
 import argparse
 import csv
 from collections.abc import Callable
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +76,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1_000)
     parser.add_argument("--table", nargs=3, action="append", default=[])
     options = parser.parse_args()
-    draws = {f"{old} to {new}": resampled(path, old, new) for path, old, new in options.table} or {
+    swaps = [(path, *pair) for path, *judges in options.table for pair in permutations(judges)]
+    draws = {f"{old} to {new}": resampled(path, old, new) for path, old, new in swaps} or {
         f"kappa {kappa}, {name}": made_up(kappa, alike)
         for kappa in (0.7, 0.85)
         for name, alike in {"mistakes of its own": 0, "half of them shared": 0.5}.items()
