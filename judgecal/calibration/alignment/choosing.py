@@ -21,7 +21,7 @@ from judgecal.rubric import JudgeConfig
 from judgecal.stats.design import Floats, numbered
 from judgecal.traces import as_text
 
-MOST_LOSS = 0.007  # of kappa, to be expected from adding a proposal that turns out worse
+MOST_LOSS = 0.006  # of kappa, to be expected from adding a proposal that turns out worse
 ASKED_FOR = 0.03  # what the user is taken to accept losing, for a judge that was asked for by its method
 FALSE_GAIN = 0.05  # the chance, over all proposals, of calling one better beyond noise that is not
 DRAWS = 1000
