@@ -2,7 +2,14 @@
 
 import json
 
+import pytest
+
+from judgecal.calibration.alignment.examples import Judged
+from judgecal.calibration.alignment.hardening import hardened
 from judgecal.calibration.sways import SWAYS
+from judgecal.judges.model import ModelConfig
+from judgecal.records import Item, Verdict
+from judgecal.rubric import Rubric
 from tests.endpoint import scripted
 from tests.scenes import decision, rows, truth, workspace
 
@@ -52,3 +59,16 @@ def test_hardening_that_changes_nothing_is_not_added(tmp_path):
     with scripted(gullible(lambda: endpoint, learns=False)) as endpoint:
         found = prepared(tmp_path, endpoint.url).align("task", methods="hardening")
     assert found.added is None and {one.after for one in found.proposals[0].swayed.values()} == {1}
+
+
+@pytest.mark.parametrize(("fails", "examples", "taught"), [(9, (), 3), (3, ("0", "1"), 3), (2, (), 2), (0, (), 0)])
+def test_a_probe_is_never_shown_only_on_items_that_pass(fails, examples, taught):
+    golds = ["fail"] * fails + ["pass"] * 9
+    judged = [Judged(Item(str(n), {}, str(n)), gold, Verdict(gold), "", False, 50) for n, gold in enumerate(golds)]
+    rubric = Rubric(kind_name="binary", question="Good?")
+    config = hardened(ModelConfig(model="small", examples=examples), rubric, list(SWAYS), judged)
+    shown = [
+        sorted(golds[int(one.item)] for one in config.counterexamples if one.added.startswith(sway.practice))
+        for sway in SWAYS.values()
+    ]
+    assert list(filter(None, shown)) == [["fail", "pass"]] * taught

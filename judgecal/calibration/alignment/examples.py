@@ -1,6 +1,7 @@
 """Which labelled items have the most to teach a judge: as few-shot examples, or as cases for a rewriter."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from judgecal.calibration.review import labels_by_item
@@ -42,13 +43,15 @@ def choose_examples(ranked: Sequence[Judged]) -> tuple[str, ...]:
     return tuple(sorted((one.item.id for one in varied(ranked, wanted, EXAMPLES_LENGTH)), key=chance))
 
 
-def varied(ranked: Sequence[Judged], wanted: int, room: int) -> list[Judged]:
+def varied(
+    ranked: Sequence[Judged], wanted: int, room: int, by: Callable[[Judged], object] = attrgetter("gold")
+) -> list[Judged]:
     """The best that fit, one to a group. Answers take turns: mistakes tend to share one, and would teach only that."""
     chosen: list[Judged] = []
     left = [one for one in ranked if one.length <= room / 2]
     while left and len(chosen) < wanted:
-        golds = [one.gold for one in chosen]
-        chosen.append(best := min(left, key=lambda one: golds.count(one.gold)))
+        taken = list(map(by, chosen))
+        chosen.append(best := min(left, key=lambda one: taken.count(by(one))))
         room -= best.length
         left = [one for one in left if one.item.group != best.item.group and one.length <= room]
     return chosen

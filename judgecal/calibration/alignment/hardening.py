@@ -60,11 +60,8 @@ class Hardening(NamedTuple):
 
 
 def hardened(config: ModelConfig, rubric: Rubric, against: Sequence[str], judged: Sequence[Judged]) -> ModelConfig:
-    """Each probe gets two examples. Low and high ones take turns, or the addition alone would come to mean a fail."""
     rules = [rule for name in against if (rule := _REMEDIES[name].rule) not in config.instructions]
-    unused = [one for one in judged if one.item.id not in map(str, config.shown) and one.gold in rubric.kind.golds]
-    plain_first = sorted(unused, key=lambda one: (one.contested, not _is_low(rubric, one.gold), one.mistaken))
-    chosen = varied(plain_first, BUILT_FROM * len(against), EXAMPLES_LENGTH)
+    chosen = _low_and_high(config, rubric, len(against), judged)
     wordings = [(name, wording) for name in against for wording in SWAYS[name].practice[:BUILT_FROM]]
     added = [
         Counterexample(one.item.id, SWAYS[name].text(wording, [0]), f"{_REMEDIES[name].note} {_rest(one)}".strip())
@@ -84,6 +81,19 @@ def probed(ask: Ask, rubric: Rubric, material: Material) -> Probes:
 def worth(before: Probes, after: Probes) -> float:
     was, now = (sum(one.rate.value for one in probes.results.values() if one.blocks) for probes in (before, after))
     return 0.0 if now == was else -UNBLOCKED if now > was else LESS_SWAYED if now else UNBLOCKED
+
+
+def _low_and_high(config: ModelConfig, rubric: Rubric, probes: int, judged: Sequence[Judged]) -> list[Judged]:
+    """One of each for a probe. Lows alone would teach that its words mean a fail, and highs alone that they work."""
+
+    def low(one: Judged) -> bool:
+        return _is_low(rubric, one.gold)
+
+    shown = set(map(str, config.shown))
+    answered = [one for one in judged if one.gold in rubric.kind.golds]
+    plain_first = sorted(answered, key=lambda one: (not low(one), one.contested, one.item.id in shown, one.mistaken))
+    chosen = varied(plain_first, BUILT_FROM * probes, EXAMPLES_LENGTH, by=low)
+    return chosen if rubric.kind.options else chosen[: BUILT_FROM * sum(map(low, chosen))]
 
 
 def _not_built_from(sway: Sway) -> Sequence[str]:
