@@ -19,11 +19,13 @@ from judgecal.calibration.alignment.result import OF_A_MODEL, Alignment
 from judgecal.labelling.pool import split_of
 from judgecal.reports.alignment import print_alignment
 from judgecal.reports.wording import figure
+from judgecal.verdicts import thresholded
 from judgecal.workspace.entrants import Runnable
 from judgecal.workspace.samples import sample_of
 
 RUBRIC, JUDGE = "same-meaning", "small"
 DEV_LABELS, DEV_UNLABELLED, TEST_LABELS, BUDGET = 40, 30, 100, 600
+THRESHOLD = " + threshold"
 SETTINGS = {"logprobs": True, "chat_template_kwargs": {"enable_thinking": False}}
 
 
@@ -47,20 +49,23 @@ def progress(task: str, done: int, total: int, last: list[object] = []) -> None:
 
 
 def compare_on_test(space: Workspace, found: Alignment) -> None:
-    """Beside the plain judge: the proposal that was added, the hardened one, and the rewritten instructions alone."""
+    """Beside the plain judge: the proposal that was added, the hardened one, and the rewritten instructions."""
     dataset = space.dataset(RUBRIC)
     test = sample_of(dataset, "test", {item: dataset.gold.answers[item] for item in dataset.pool.test})
     configs = {"plain": dataset.rubric.judges[JUDGE]}
     for one in found.proposals:
         added = found.added and one is found.proposals[0]
-        if added or one.swayed or one.name.removesuffix(" + threshold") == "instructions":
+        if added or one.swayed or one.name.removesuffix(THRESHOLD) == "instructions":
             configs[one.name] = one.config
-    said = []
-    print(f"\n| test, {len(test.items)} answers | kappa | gain | errors |\n|---|---|---|---|")
+    said = {}
     for name, config in configs.items():
-        said.append(verdicts := Runnable.declared(dataset, name, config).verdicts(test.items, progress))
-        gain = figure(kappa_gain(test, verdicts, said[0])) if len(said) > 1 else ""
-        print(f"| {name} | {figure(kappa(test, verdicts))} | {gain} | {errors(verdicts)} |", flush=True)
+        said[name] = Runnable.declared(dataset, name, config).verdicts(test.items, progress)
+        if name.endswith(THRESHOLD):  # the same replies, at even odds
+            said[name.removesuffix(THRESHOLD)] = [thresholded(test.kind, one, 0.5) for one in said[name]]
+    print(f"\n| test, {len(test.items)} answers | kappa | gain | errors |\n|---|---|---|---|")
+    for name, verdicts in said.items():
+        gain = "" if name == "plain" else figure(kappa_gain(test, verdicts, said["plain"]))
+        print(f"| {name} | {figure(kappa(test, verdicts))} | {gain} | {errors(verdicts)} |")
 
 
 def main() -> None:
