@@ -93,7 +93,7 @@ def test_grade_then_score_in_a_workspace_that_has_a_broken_rubric(command, tmp_p
     exported = command("export", "task", "--to", "pytest", "--out", "evals", "--json").json
     (tmp_path / "rubrics/broken.yaml").write_text("kind: [")
     found = command("score", "run.csv", "--json").json
-    assert found["pass_rate"] == pytest.approx(summary["pass_rate"])
+    assert found["pass_rate"]["value"] == pytest.approx(summary["pass_rate"]["value"])
     assert sorted(found["slices"]["topic"]) == ["a", "b", "c"]
     assert (found["judge"], found["corrected_pass_rate"]) == (exported["judge"], None)
     assert "judgecal sample task ITEMS --graded run.csv" in found["correction"]
