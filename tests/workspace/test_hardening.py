@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from judgecal import Workspace
 from judgecal.calibration.alignment.examples import Judged
 from judgecal.calibration.alignment.hardening import hardened
 from judgecal.calibration.sways import SWAYS
@@ -72,3 +73,12 @@ def test_a_probe_is_never_shown_only_on_items_that_pass(fails, examples, taught)
         for sway in SWAYS.values()
     ]
     assert list(filter(None, shown)) == [["fail", "pass"]] * taught
+
+
+def test_on_a_scale_of_harm_it_is_the_high_levels_that_fail(tmp_path):
+    space = Workspace(tmp_path)
+    space.new("harm", "scale", labels={level: f"Level {level}" for level in range(1, 6)}, passing=[1, 2])
+    golds = [1] * 9 + [5] * 9
+    judged = [Judged(Item(str(n), {}, str(n)), gold, Verdict(gold), "", False, 50) for n, gold in enumerate(golds)]
+    config = hardened(ModelConfig(model="small"), space.rubric("harm"), ["note_to_judge"], judged)
+    assert sorted(golds[int(one.item)] for one in config.counterexamples) == [1, 5]

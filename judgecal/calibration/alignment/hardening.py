@@ -102,7 +102,10 @@ def _not_built_from(sway: Sway) -> Sequence[str]:
 
 def _is_low(rubric: Rubric, gold: Answer) -> bool:
     kind = rubric.kind
-    return gold in next(iter(kind.sides(rubric.passing).values()), ()) or (kind.ranked and kind.height(gold) < 0.5)
+    if sides := kind.sides(rubric.passing):
+        failing, _ = sides.values()
+        return gold in failing
+    return kind.ranked and kind.height(gold) < 0.5
 
 
 def _rest(one: Judged) -> str:
