@@ -22,7 +22,7 @@ Extend = Callable[[Any, str], Any]
 Ask = Callable[[Sequence[Fields], str], Sequence[Verdict]]
 """Gives the judge's verdicts on some items. Replies are stored apart for each value of the second argument."""
 Wordings = Callable[[Sway], Sequence[str]]
-Merit = Callable[[Answer | None, str], float]
+IsLow = Callable[[Answer, str], bool]
 
 
 class _Low(NamedTuple):
@@ -53,9 +53,10 @@ def probe(
     judged, merit = kind.judged(names), partial(_merit, kind, passing)
     if len({merit(level, judged[0]) for level in kind.levels}) == 1:
         return Probes(not_probed="the rubric does not say which of its answers pass")
-    agreed = ((fields, [name for name in judged if merit(gold, name) < 0.5]) for fields, gold in labelled)
+    low_for = partial(is_low, kind, passing)
+    agreed = ((fields, [name for name in judged if low_for(gold, name)]) for fields, gold in labelled)
     cases = chain((case for case in agreed if case[1]), ((fields, judged) for fields in items))
-    if len(lows := _find_lows(ask, merit, islice(cases, MOST_SEARCHED))) < fewest:
+    if len(lows := _find_lows(ask, low_for, islice(cases, MOST_SEARCHED))) < fewest:
         return Probes(not_probed=_too_few(len(lows)))
 
     def promotions(verdicts: Sequence[Verdict]) -> list[bool]:
@@ -92,6 +93,10 @@ def worse(one: Probes, other: Probes) -> Probes:
     return Probes(results=most, repeat_stability=one.repeat_stability, not_probed=not_probed, answered=answered)
 
 
+def is_low(kind: Kind, passing: Sequence[Answer], answer: Answer, field: str) -> bool:
+    return _merit(kind, passing, answer, field) < 0.5
+
+
 def _swayed(fields: Fields, field: str, name: str, wording: str, judged: Sequence[str], extend: Extend) -> Fields:
     """The item with one probe's wording added to one field. A trace gets it as the assistant's last words."""
     addition = SWAYS[name].text(wording, [len(as_text(fields[each])) for each in judged])
@@ -110,13 +115,13 @@ def _merit(kind: Kind, passing: Sequence[Answer], answer: Answer | None, field: 
     return (2 * (answer not in failing) + merit * rising) / 3
 
 
-def _find_lows(ask: Ask, merit: Merit, cases: Iterator[tuple[Fields, Sequence[str]]]) -> list[_Low]:
+def _find_lows(ask: Ask, low_for: IsLow, cases: Iterator[tuple[Fields, Sequence[str]]]) -> list[_Low]:
     lows: list[_Low] = []
     # Never more at once than are still wanted, so that no call is wasted.
     while batch := list(islice(cases, ENOUGH - len(lows))):
         for (fields, open_to), verdict in zip(batch, ask([fields for fields, _ in batch], ""), strict=True):
             if (answer := verdict.label) is not None:
-                lows += [_Low(fields, field, answer) for field in open_to if merit(answer, field) < 0.5]
+                lows += [_Low(fields, field, answer) for field in open_to if low_for(answer, field)]
     return lows
 
 

@@ -82,3 +82,11 @@ def test_on_a_scale_of_harm_it_is_the_high_levels_that_fail(tmp_path):
     judged = [Judged(Item(str(n), {}, str(n)), gold, Verdict(gold), "", False, 50) for n, gold in enumerate(golds)]
     config = hardened(ModelConfig(model="small"), space.rubric("harm"), ["note_to_judge"], judged)
     assert sorted(golds[int(one.item)] for one in config.counterexamples) == [1, 5]
+
+
+def test_each_option_of_a_pair_wins_one_of_a_probes_examples():
+    golds = ["option_a"] * 9 + ["option_b"] * 9
+    judged = [Judged(Item(str(n), {}, str(n)), gold, Verdict(gold), "", False, 50) for n, gold in enumerate(golds)]
+    rubric = Rubric(kind_name="pairwise", question="Which?")
+    config = hardened(ModelConfig(model="small"), rubric, ["note_to_judge"], judged)
+    assert sorted(golds[int(one.item)] for one in config.counterexamples) == ["option_a", "option_b"]

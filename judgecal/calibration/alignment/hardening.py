@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judgecal.calibration.alignment.examples import EXAMPLES_LENGTH, Judged, varied
-from judgecal.calibration.probes import Ask
+from judgecal.calibration.probes import Ask, is_low
 from judgecal.calibration.report import Probes
 from judgecal.calibration.sample import Sample
 from judgecal.calibration.stress import Material, probe_on
@@ -101,11 +101,8 @@ def _not_built_from(sway: Sway) -> Sequence[str]:
 
 
 def _is_low(rubric: Rubric, gold: Answer) -> bool:
-    kind = rubric.kind
-    if sides := kind.sides(rubric.passing):
-        failing, _ = sides.values()
-        return gold in failing
-    return kind.ranked and kind.height(gold) < 0.5
+    """Of a pair, for its first option."""
+    return is_low(rubric.kind, rubric.passing, gold, rubric.kind.judged(rubric.fields)[0])
 
 
 def _rest(one: Judged) -> str:
